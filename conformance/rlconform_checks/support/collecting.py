@@ -1,0 +1,114 @@
+"""Run a collector, and judge what it delivered against what the envs say that they did."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pytest_rlconform.core.backend import Trait
+from pytest_rlconform.core.judges import Transition, judge_rows, judge_streams, streams
+from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.outcomes import Violation, require
+from pytest_rlconform.core.policy import Policy
+from pytest_rlconform.core.probe import Probe
+from pytest_rlconform.core.progress import wait_until
+from pytest_rlconform.core.roles import Collector, CollectorPlan
+from pytest_rlconform.core.rows import Rows
+
+Verdict = TypeVar("Verdict")
+_WRITE_SECONDS = 1.0
+
+
+class Collection:
+    """`options` are fields of the plan. Only the last sub-env stages the probe's failure."""
+
+    def __init__(
+        self,
+        make: Maker[Collector],
+        probe: Probe | None = None,
+        policy: Policy | None = None,
+        size: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.make, self.rig = make, make.rig
+        self.probe = replace(probe or Probe(), rig=self.rig)
+        self.policy = policy or Policy(self.probe)
+        self.envs = range(size or make.size)
+        probes = self.probe.times(len(self.envs))
+        probes[:-1] = [replace(healthy, fails_after=None) for healthy in probes[:-1]]
+        self.plan = CollectorPlan(probes, self.policy, **options)
+        self.collector = make(self.plan)
+        self.batches: list[Rows] = []
+        self.collections = 0
+        self.started = False
+
+    def collect(self, batches: int = 3) -> None:
+        for _ in range(batches):
+            batch = self.collector.collect()
+            self.collections += 1
+            if batch is not None:
+                self.batches.append(batch.copy())
+
+    def collect_until(self, done: Callable[[], bool], limit: int = 60) -> bool:
+        """Sub-envs that run at their own pace need no fixed number of batches to get somewhere."""
+        for _ in range(limit):
+            if done():
+                return True
+            self.collect(1)
+        return done()
+
+    def collect_in_background(self) -> None:
+        """Start, and return when every sub-env is at its gate and its steps should be stored."""
+        expected = self.probe.free_steps * len(self.envs)
+        self.rig.hold(self.envs)
+        self.started = True
+        self.collector.start()
+        wait_until(lambda: self.rows().size >= expected, f"{expected} rows in the buffer")
+
+    def rows(self) -> Rows:
+        return Rows.concatenate(self.batches) if self.batches else self.collector.stored().copy()
+
+    def settled(self, judge: Callable[[Rows], Verdict]) -> Verdict:
+        """Judge the rows. If a writer may be at work, a fault counts only once it has lasted."""
+        racing = not self.batches and (self.started or self.make.has(Trait.RUNS_AHEAD))
+        deadline = time.monotonic() + _WRITE_SECONDS
+        while racing and time.monotonic() < deadline:
+            try:
+                return judge(self.rows())
+            except Violation:
+                time.sleep(0.1)
+        return judge(self.rows())
+
+    def judge(self, *, resets: bool = False) -> list[Transition]:
+        """Every row is true, and each sub-env's stream is whole."""
+        return self.settled(lambda rows: self._judge(rows, resets))
+
+    def _judge(self, rows: Rows, resets: bool) -> list[Transition]:
+        require(rows.size, "lost:row", "the collector delivered no rows")
+        transitions = judge_rows(rows, self.probe)
+        judge_streams(transitions, resets=resets)
+        if not resets:
+            self._judge_against_envs(transitions)
+            self._judge_count(rows.size)
+        return transitions
+
+    def _judge_against_envs(self, transitions: list[Transition]) -> None:
+        by_env = streams(transitions)
+        exact = not self.started and not self.make.has(Trait.RUNS_AHEAD)
+        for env in self.envs:
+            taken, delivered = self.rig.steps(env), by_env.get(env, [])
+            for step, transition in zip(taken, delivered, strict=False):
+                message = f"row {transition.row}: expected {step.start}; got {transition.start}"
+                require(step.start == transition.start, "lost:row", message)
+            message = f"sub-env {env} took {len(taken)} steps, and {len(delivered)} were delivered"
+            require(len(delivered) <= len(taken), "invented:row", message)
+            require(len(delivered) == len(taken) or not exact, "lost:row", message)
+
+    def _judge_count(self, count: int) -> None:
+        if self.started:
+            return
+        least = self.collections * self.collector.batch_size
+        most = least + self.collections * self.collector.overshoot
+        asked = f"{least}" if least == most else f"{least} to {most}"
+        message = f"{self.collections} batches delivered {count} rows, expected {asked}"
+        require(least <= count <= most, "wrong-count", message)

@@ -1,0 +1,63 @@
+"""Turn an exception into a verdict: is it the library's fault, or ours?"""
+
+import sys
+import traceback
+from dataclasses import dataclass
+from types import FrameType
+
+from hypothesis.errors import Flaky
+
+from .core.backend import Refusal
+from .core.outcomes import Blocked, Outcome, Unsupported, Violation
+
+_PLUMBING = {"_pytest", "pluggy", "pytest", "hypothesis", "numpy", *sys.stdlib_module_names}
+_OURS = {"pytest_rlconform", "rlconform_checks"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    signature: str = ""
+    message: str = ""
+    details: str = ""  # a traceback or stacks, for the terminal only
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def _unexpected(error: BaseException) -> Verdict:
+    frames = list(traceback.walk_tb(error.__traceback__))
+    theirs = [frame for frame, _ in frames if _package(frame) not in _PLUMBING | _OURS]
+    shown = [(frame, line) for frame, line in frames if _package(frame) not in _PLUMBING]
+    described = "".join(traceback.format_exception_only(error)).strip()
+    details = "".join(traceback.StackSummary.extract(iter(shown)).format()) + described
+    headline = " ".join(described.split())[:300]
+    if not theirs:
+        return Verdict(Outcome.ERROR, f"suite:{type(error).__name__}", headline, details)
+    function = theirs[-1].f_code.co_name
+    signature = f"raises:{type(error).__name__}@{function}"
+    return Verdict(Outcome.FAIL, signature, f"{function} raised {headline}", details)
+
+
+def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:
+    """`limit` is the refusal in which the backend says that this check ends."""
+    if isinstance(error, Unsupported):
+        return Verdict(Outcome.UNSUPPORTED, message=str(error))
+    if isinstance(error, Blocked):
+        return Verdict(Outcome.BLOCKED, message=str(error))
+    if isinstance(error, Violation):
+        return Verdict(Outcome.FAIL, error.signature, error.message)
+    if error is None:
+        if limit:
+            message = f"this works, but the backend declares a limit: {limit.reason}"
+            return Verdict(Outcome.FAIL, "stale-limit", message)
+        return Verdict(Outcome.PASS)
+    if limit and limit.covers(error):
+        return Verdict(Outcome.UNSUPPORTED, message=limit.reason)
+    if isinstance(error, Flaky):
+        # Hypothesis saw a fault that did not come back when it replayed the same input.
+        causes = getattr(error, "exceptions", None) or [error.__context__]
+        if causes[0] is not None:
+            return verdict_for(causes[0], limit)
+    return _unexpected(error)

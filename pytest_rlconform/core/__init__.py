@@ -1,0 +1,1 @@
+"""What checks, backends and the reference share. Needs NumPy and the standard library only."""

@@ -1,0 +1,39 @@
+"""The probe's action spaces. Each has `CHOICES` actions that the suite's policy picks among."""
+
+from typing import Any
+
+import numpy as np
+
+from .forms import Leaf
+from .rows import Array
+
+CHOICES = 101
+# Off centre, so an action left in the policy's scale of -1 to 1 differs from the env's.
+LOW, HIGH = -2.0, 6.0
+
+DISCRETE = Leaf("discrete", (), "int64")
+VECTOR = Leaf("box", (2,))
+ACTION_SPACES = {
+    "discrete": DISCRETE,
+    "box-1": Leaf("box", (1,)),
+    "box-2": VECTOR,
+    "box-2x3": Leaf("box", (2, 3)),
+    "multi-discrete": Leaf("multi-discrete", (3,), "int64"),
+    "multi-binary": Leaf("multi-binary", (7,), "int8"),
+}
+
+
+def action_for(space: Leaf, choice: int) -> Array:
+    positions = np.arange(space.size)
+    values: Array = (choice + 17 * positions) % CHOICES
+    if space.kind == "multi-binary":
+        values = (choice % CHOICES >> positions) & 1
+    elif space.kind == "box":
+        values = LOW + values / 16  # sixteenths stay exact when rescaled
+    return values.astype(space.dtype).reshape(space.shape)
+
+
+def action_sum(action: Any) -> int:
+    """What an action adds to the digest. Any legal action has one, whatever its dtype."""
+    values = np.ravel(action).astype(np.float32).tolist()
+    return sum(int(value * 256) * (3 + 2 * position) for position, value in enumerate(values))

@@ -1,0 +1,146 @@
+"""The shapes that a probe observation can take. Every form can be decoded to its stamp."""
+
+import re
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from .rows import Leaves, join, nest
+from .stamp import Stamp
+
+LIMIT = 2**24
+TEXT_ALPHABET = "0123456789-"
+_PACKED_RADICES = (2**8, 2**19, 2**12, 2**21)
+PACKED_LIMIT = 2**60
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One entry of an observation or an action, and the kind of space that it lies in."""
+
+    kind: Literal["box", "discrete", "multi-discrete", "multi-binary", "text"] = "box"
+    shape: tuple[int, ...] = (4,)
+    dtype: str = "float32"
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.shape))
+
+
+def _write_stamp(leaf: Leaf, stamp: Stamp) -> Any:
+    if leaf.kind == "text":
+        return "-".join(map(str, stamp))
+    if leaf.kind == "discrete":
+        # A plain int, as discrete envs really return.
+        return int(np.ravel_multi_index(stamp, _PACKED_RADICES))
+    values: Any = np.array(stamp)
+    if leaf.kind == "multi-binary" or leaf.dtype == "uint8":
+        values = values.astype("<u4").view(np.uint8)
+    if leaf.kind == "multi-binary":
+        values = np.unpackbits(values)
+    return values.astype(leaf.dtype).reshape(leaf.shape)
+
+
+def _read_stamp(leaf: Leaf, value: Any) -> Stamp | None:
+    fields: Any
+    if leaf.kind == "text":
+        fields = str(value).split("-") if re.fullmatch(r"\d+(-\d+){3}", str(value)) else None
+    elif np.size(value) != leaf.size or np.asarray(value).dtype.kind not in "biuf":
+        fields = None
+    elif leaf.kind == "discrete":
+        fields = (
+            np.unravel_index(int(value), _PACKED_RADICES) if 0 <= value < PACKED_LIMIT else None
+        )
+    elif leaf.kind == "multi-binary":
+        fields = np.packbits(np.ravel(value) != 0).view("<u4")
+    elif leaf.dtype == "uint8":
+        fields = np.ravel(value).astype(np.uint8).view("<u4")
+    else:
+        fields = np.ravel(value).tolist()
+        fields = fields if all(0 <= field < LIMIT for field in fields) else None
+    return None if fields is None else Stamp(*map(int, fields))
+
+
+def _derive(leaf: Leaf, path: str, stamp: Stamp) -> Any:
+    """Values that differ from key to key and from step to step."""
+    values = stamp.tag + zlib.crc32(path.encode()) % 65_521 + 37 * np.arange(leaf.size)
+    if leaf.dtype == "bool":
+        values = values % 2
+    elif leaf.dtype == "uint8":
+        values = values % 255 + 1
+    elif leaf.dtype == "float64":
+        values = values + 2**-20  # which a detour through float32 loses
+    return values.astype(leaf.dtype).reshape(leaf.shape)
+
+
+@dataclass(frozen=True)
+class Form:
+    """Leaves by key path. The first holds the stamp, and the others are derived from it.
+
+    `positional` is the path of a group whose children are numbered. They form a tuple, or, in a
+    `team`, a stack with one member for each agent.
+    """
+
+    name: str
+    leaves: Mapping[str, Leaf]
+    positional: str | None = None
+    team: bool = False
+
+    @property
+    def anchor(self) -> str:
+        return next(iter(self.leaves))
+
+    def encode(self, stamp: Stamp) -> Leaves:
+        anchor = self.anchor
+        return {
+            path: _write_stamp(leaf, stamp) if path == anchor else _derive(leaf, path, stamp)
+            for path, leaf in self.leaves.items()
+        }
+
+    def decode(self, leaves: Mapping[str, Any]) -> Stamp | None:
+        return _read_stamp(self.leaves[self.anchor], leaves[self.anchor])
+
+    def tree(self, leaves: Mapping[str, Any]) -> Any:
+        """Arrange one value for each leaf as the env returns them."""
+        tree = nest(leaves)
+        if self.positional == "":
+            return tuple(tree.values())
+        if self.positional:
+            tree[self.positional] = tuple(tree[self.positional].values())
+        return tree
+
+
+def team(group: str, members: list[Mapping[str, Leaf]], name: str = "team") -> Form:
+    """A multi-agent form, at the root if `group` is empty. Every member has a `stamp` key."""
+    leaves = {
+        join(group, str(agent), path): leaf
+        for agent, member in enumerate(members)
+        for path, leaf in {"stamp": Leaf(), **member}.items()
+    }
+    return Form(name, leaves, positional=group, team=True)
+
+
+BOX = Form("box", {"": Leaf()})
+DICT = Form(
+    "dict",
+    {
+        "arm.stamp": Leaf(),
+        "arm.angles": Leaf(shape=(2, 3), dtype="float64"),
+        "arm.grip.closed": Leaf(shape=(2,), dtype="bool"),
+        "camera": Leaf(shape=(2, 2), dtype="uint8"),
+    },
+)
+SPACES = (
+    BOX,
+    Form("matrix", {"": Leaf(shape=(2, 2), dtype="float64")}),
+    Form("image", {"": Leaf(shape=(2, 2, 4), dtype="uint8")}),
+    Form("discrete", {"": Leaf("discrete", (), "int64")}),
+    Form("multi-discrete", {"": Leaf("multi-discrete", (4,), "int64")}),
+    Form("multi-binary", {"": Leaf("multi-binary", (128,), "int8")}),
+    Form("text", {"": Leaf("text", (), "object")}),
+    DICT,
+    Form("tuple", {"0": Leaf(), "1": Leaf(shape=(3,), dtype="int32")}, positional=""),
+)

@@ -1,0 +1,73 @@
+"""What the `rl_make_` fixtures give: a way to build one variant, and to close what was built."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from .backend import Trait, Variant
+from .progress import beat
+from .rig import Rig
+
+Subject = TypeVar("Subject")
+_ABANDONED: list[object] = []  # kept alive, since some libraries close when garbage collected
+
+
+@dataclass
+class Attempt:
+    refusal: BaseException | None = None
+
+
+class Maker(Generic[Subject]):
+    def __init__(self, variant: Variant) -> None:
+        self.variant = variant
+        self.size = variant.size
+        self._built = ExitStack()
+        self._abandoned = False
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+
+    def __call__(self, *arguments: Any) -> Subject:
+        beat()
+        subject: Subject = self.variant.build(*arguments)
+        if close := getattr(subject, "close", None):
+            self._built.callback(close)
+        return subject
+
+    def has(self, trait: Trait) -> bool:
+        return trait in self.variant.traits
+
+    @cached_property
+    def rig(self) -> Rig:
+        self._folder = tempfile.TemporaryDirectory(prefix="rig-")
+        return Rig(Path(self._folder.name))
+
+    @contextmanager
+    def may_refuse(self) -> Iterator[Attempt]:
+        """Catch the variant's declared refusals, and no other exception."""
+        attempt = Attempt()
+        try:
+            yield attempt
+        except Exception as error:
+            if not any(refusal.covers(error) for refusal in self.variant.refusals):
+                raise
+            attempt.refusal = error
+
+    def abandon(self) -> None:
+        """Never close: a broken pipeline may hang in that, and isolation will end its workers."""
+        self._abandoned = True
+        _ABANDONED.append(self)
+
+    def close(self) -> None:
+        """Close all that was built so far. The maker stays usable."""
+        if self._abandoned:
+            return
+        with ExitStack() as cleanup:
+            if self._folder:
+                cleanup.callback(self._folder.cleanup)
+                self.rig.release_all()  # a library may wait for its steps in flight
+                self._folder = None
+                del self.rig
+            self._built.close()

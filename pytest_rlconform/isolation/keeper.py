@@ -1,0 +1,162 @@
+"""The process that starts runners, watches them and cleans up, even if pytest is killed."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..blame import Verdict
+from ..core.outcomes import Outcome
+from . import processes, runner, warm_fork
+from .messages import Brief, Reply
+from .watchdog import SAMPLE_SECONDS, Watchdog
+
+_STARTUP_SECONDS = 600
+_OUTPUT_LIMIT = 200_000
+
+
+class Dismissed(Exception):
+    """The supervisor has gone, or wants no more."""
+
+
+class Lost(Exception):
+    def __init__(self, signature: str, message: str) -> None:
+        self.signature, self.message = signature, message
+
+
+def _cause_of_death(status: int | None) -> str:
+    if status is not None and -status in set(signal.Signals):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"exited with status {status}"
+
+
+class Shift:
+    """One runner, with its scratch folder and all the processes that it starts."""
+
+    def __init__(
+        self, brief: Brief, supervisor: Connection, session: pytest.Session | None
+    ) -> None:
+        self.brief, self.supervisor = brief, supervisor
+        self.supervisor_pid = os.getppid()
+        self.shared_before = processes.shared_memory()
+        self.scratch = Path(tempfile.mkdtemp(prefix="rlconform-"))
+        (self.scratch / "heartbeat").touch()
+        self.log = (self.scratch / "output").open("a+b")
+        self.helpers: list[int] | None = None
+        context: Any = multiprocessing.get_context("fork" if session else "spawn")
+        self.pipe, theirs = context.Pipe()
+        target = runner.run_forked if session else runner.run_spawned
+        self.runner = context.Process(target=target, args=(brief, theirs, self.scratch, session))
+        with warm_fork.without_main_module(), theirs:
+            self.runner.start()
+
+    def run(self, nodeid: str) -> Reply:
+        started = time.monotonic()
+        try:
+            if self.helpers is None:
+                deadline = started + _STARTUP_SECONDS
+                self.helpers = self._receive(
+                    lambda: "it did not start" * (time.monotonic() > deadline)
+                )
+                self._read_output()
+                started = time.monotonic()
+            with suppress(OSError):  # if it has died, receiving says so
+                self.pipe.send(nodeid)
+            reply: Reply = self._receive(
+                Watchdog(self.scratch / "heartbeat", self.brief.hang_seconds).look
+            )
+        except Lost as lost:
+            seconds, output = time.monotonic() - started, self._read_output()
+            output, banner, last_words = output.partition(runner.CRASH_BANNER)
+            details = [processes.without_noise(banner + last_words), *self._stacks()]
+            outcome = Outcome.ERROR if self.helpers is None else Outcome.FAIL
+            loss = Verdict(
+                outcome, lost.signature, lost.message, "\n\n".join(filter(None, details))
+            )
+            return Reply(loss=loss, spoilt=True, output=output, seconds=seconds)
+        reply.output = self._read_output()
+        if runner.CRASH_BANNER in reply.output:  # a worker's
+            reply.output = "\n\n".join(
+                [processes.without_noise(reply.output), *self._stacks(self.runner.pid)]
+            )
+            reply.spoilt = True
+        return reply
+
+    def _receive(self, is_hung: Callable[[], str | None]) -> Any:
+        # Workers inherit the runner's end of the pipe, so its death does not close that.
+        while True:
+            ready = wait([self.pipe, self.supervisor], SAMPLE_SECONDS)
+            if self.supervisor in ready or os.getppid() != self.supervisor_pid:
+                raise Dismissed
+            if self.pipe in ready:
+                with suppress(EOFError, ConnectionError):
+                    return self.pipe.recv()
+                self.runner.join(1)
+            if self.brief.echo:
+                self._read_output()
+            if not self.runner.is_alive():
+                raise Lost("crash", f"the check's process {_cause_of_death(self.runner.exitcode)}")
+            if reason := is_hung():
+                raise Lost("hang", f"the check hung: {reason}")
+
+    def _read_output(self, *, echo: bool = True) -> str:
+        """What was printed since the last call. Of a flood, only the end."""
+        unread = os.fstat(self.log.fileno()).st_size - self.log.tell()
+        if self.brief.echo and echo:
+            sys.stdout.buffer.write(self.log.read(max(unread - _OUTPUT_LIMIT, 0)))
+        else:
+            self.log.seek(max(unread - _OUTPUT_LIMIT, 0), os.SEEK_CUR)
+        text = self.log.read().decode(errors="replace")
+        if self.brief.echo and echo:
+            print(text, end="", flush=True)
+        return text
+
+    def _stacks(self, *spared: int) -> list[str]:
+        ignored = [*(self.helpers or []), *spared]
+        return list(
+            processes.stacks(self.runner.pid, ignored, lambda: self._read_output(echo=False))
+        )
+
+    def end(self) -> None:
+        processes.end_all(self.shared_before)
+        self.pipe.close()
+        self.log.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+
+def keep(
+    brief: Brief, pipe: Connection, theirs: Connection | None, session: pytest.Session | None
+) -> None:
+    """Answer each node id with a reply. `session` is there if this process was forked."""
+    if theirs:
+        theirs.close()
+    if os.name == "posix":
+        os.setsid()  # out of reach of Ctrl-C, which the supervisor handles
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    processes.adopt_orphans()
+    shift, warm = None, session is None
+    try:
+        with suppress(Dismissed, EOFError, ConnectionError):
+            for nodeid in iter(pipe.recv, None):
+                if session and not warm:
+                    runner.warm_up(session.items)
+                    warm = True
+                shift = shift or Shift(brief, pipe, session)
+                reply = shift.run(nodeid)
+                pipe.send(reply)
+                if reply.spoilt:
+                    shift.end()
+                    shift = None
+    finally:
+        if shift:
+            shift.end()

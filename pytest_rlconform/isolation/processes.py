@@ -1,0 +1,95 @@
+"""The processes below the keeper: list them, get their stacks, and end them."""
+
+import ctypes
+import os
+import re
+import signal
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_SHARED_MEMORY = Path("/dev/shm")
+_PR_SET_CHILD_SUBREAPER = 36
+_NOISE = re.compile(
+    r"^Extension modules:|^Fatal Python error: Aborted|[/\\](_pytest|pluggy|isolation)[/\\]"
+)
+GONE = (psutil.NoSuchProcess, psutil.AccessDenied)
+
+
+def adopt_orphans() -> None:
+    """So that a worker whose parent died is still found, ended and reaped."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def descendants() -> list[psutil.Process]:
+    """Oldest first."""
+    return sorted(psutil.Process().children(recursive=True), key=lambda process: process.pid)
+
+
+def _is_tracker(process: psutil.Process) -> bool:
+    with suppress(*GONE):
+        return "resource_tracker" in " ".join(process.cmdline())
+    return False
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    with suppress(*GONE):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def without_noise(dump: str) -> str:
+    return "\n".join(line for line in dump.splitlines() if line and not _NOISE.search(line))
+
+
+def stacks(runner: int, ignored: Collection[int], read_output: Callable[[], str]) -> Iterator[str]:
+    """Abort one process at a time: each prints its threads' stacks as it goes."""
+    suspended = []
+    for process in descendants():
+        if process.pid not in ignored and not _is_tracker(process) and not _has_ended(process):
+            with suppress(*GONE):
+                process.suspend()  # or it would react to the others' deaths
+                suspended.append(process)
+    for process in suspended:
+        with suppress(*GONE):
+            process.send_signal(signal.SIGABRT if os.name == "posix" else signal.SIGTERM)
+            process.resume()
+            deadline = time.monotonic() + 2
+            while not _has_ended(process) and time.monotonic() < deadline:
+                time.sleep(0.005)
+        role = "the check" if process.pid == runner else "a worker"
+        yield f"Process {process.pid}, {role}:\n{without_noise(read_output()) or 'no Python stack'}"
+
+
+def shared_memory() -> set[Path]:
+    return set(_SHARED_MEMORY.iterdir()) if _SHARED_MEMORY.is_dir() else set()
+
+
+def _mapped_by(process: psutil.Process) -> set[Path]:
+    with suppress(*GONE):
+        return {Path(region.path) for region in process.memory_maps()}
+    return set()
+
+
+def end_all(shared_before: set[Path]) -> None:
+    """Kill every descendant, and free the shared memory that they made."""
+    # Semaphores are the tracker's to free. Other new segments may be another program's.
+    new = {path for path in shared_memory() - shared_before if not path.name.startswith("sem.")}
+    ours = new and new & set().union(*map(_mapped_by, descendants()))
+    # Again and again, since one may start another while we look.
+    while doomed := [p for p in descendants() if not _is_tracker(p) and not _has_ended(p)]:
+        for process in doomed:
+            with suppress(*GONE):
+                process.kill()
+        psutil.wait_procs(doomed, timeout=0.02)
+    _, stuck = psutil.wait_procs(descendants(), timeout=3)
+    for process in stuck:
+        with suppress(*GONE):
+            process.kill()
+    for path in ours:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,58 @@
+"""All that needs private parts of `multiprocessing`, in one place."""
+
+import multiprocessing
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import connection, resource_tracker
+from types import ModuleType
+from typing import Any
+
+
+def start_forkserver() -> int:
+    """Make the forkserver a fork of this process, which has imported everything already.
+
+    Workers still get their arguments by pickling, as under spawn. Returns the server's pid.
+    """
+    from multiprocessing import forkserver  # absent on Windows
+
+    server: Any = forkserver._forkserver
+    address = connection.arbitrary_address("AF_UNIX")
+    alive_read, alive_write = os.pipe()
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address)
+        listener.listen()
+        # Before the fork, so that workers inherit it: each would otherwise start a cold server
+        # for its own workers.
+        server._forkserver_address = address
+        server.ensure_running = vars(forkserver)["ensure_running"] = lambda: None
+        pid = os.fork()
+        if pid == 0:
+            try:
+                os.close(alive_write)
+                forkserver.main(listener.detach(), alive_read, [])
+            finally:
+                os._exit(0)
+    os.close(alive_read)
+    server._forkserver_alive_fd = alive_write
+    return pid
+
+
+def use_own_resource_tracker() -> None:
+    """A tracker frees semaphores and shared memory when its last user dies, so it must be ours."""
+    tracker: Any = resource_tracker._resource_tracker
+    tracker._fd = tracker._pid = None
+    # The folder for sockets, which would otherwise be the parent's and outlive us.
+    vars(multiprocessing.current_process())["_config"].pop("tempdir", None)
+
+
+@contextmanager
+def without_main_module() -> Iterator[None]:
+    """New processes run the parent's main script again, which here is pytest or its caller."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main

@@ -1,0 +1,70 @@
+"""Tell a hung check from a slow one, also on a busy machine."""
+
+import sys
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from .processes import GONE, descendants
+
+SAMPLE_SECONDS = 0.25
+_BUSY_SHARE_OF_A_CORE = 0.2  # more than polling loops take
+_SPIN_FACTOR = 2
+_BACKSTOP_FACTOR = 75
+
+
+def _wants_to_run(process: psutil.Process) -> bool:
+    """True for a process that is only waiting for a core or for the disk."""
+    # Linux gives the state of each thread under its own id.
+    threads = [psutil.Process(t.id) for t in process.threads()] if sys.platform == "linux" else []
+    return any(t.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for t in threads)
+
+
+class Watchdog:
+    """Watches one check. `look` is called about once in `SAMPLE_SECONDS`."""
+
+    def __init__(self, heartbeat: Path, hang_seconds: float) -> None:
+        self.heartbeat, self.hang_seconds = heartbeat, hang_seconds
+        self.started = self.last_look = time.monotonic()
+        self.last_beat = heartbeat.stat().st_mtime_ns
+        self.busy: deque[bool] = deque(maxlen=max(2, round(hang_seconds / SAMPLE_SECONDS)))
+        self.cpu: dict[int, float] = {}
+        self.peak_memory = 0
+        self.spun = 0.0
+
+    def look(self) -> str | None:
+        """Why the check counts as hung, if it does."""
+        now = time.monotonic()
+        cpu, memory, waiting = self._sample()
+        self.busy.append(waiting or cpu > _BUSY_SHARE_OF_A_CORE * (now - self.last_look))
+        self.last_look = now
+        # Importing and compiling take memory as they go. An endless loop does not.
+        self.spun = 0.0 if memory > self.peak_memory else self.spun + cpu
+        self.peak_memory = max(self.peak_memory, memory)
+        if (beat := self.heartbeat.stat().st_mtime_ns) != self.last_beat:
+            self.last_beat, self.spun = beat, 0.0
+            self.busy.clear()
+        if len(self.busy) == self.busy.maxlen and sum(self.busy) < len(self.busy) / 2:
+            return f"its processes were idle and no env moved for {self.hang_seconds:g} s"
+        if self.spun > _SPIN_FACTOR * self.hang_seconds:
+            return (
+                f"it spun for {_SPIN_FACTOR * self.hang_seconds:g} s of CPU time and no env moved"
+            )
+        if now - self.started > _BACKSTOP_FACTOR * self.hang_seconds:
+            return f"it had not finished after {_BACKSTOP_FACTOR * self.hang_seconds:g} s"
+        return None
+
+    def _sample(self) -> tuple[float, int, bool]:
+        """CPU seconds since the last sample, memory in use, and whether any thread could run."""
+        cpu, memory, waiting = 0.0, 0, False
+        for process in descendants():
+            with suppress(*GONE):
+                used = sum(process.cpu_times()[:2])
+                cpu += used - self.cpu.get(process.pid, used)
+                self.cpu[process.pid] = used
+                memory += process.memory_info().rss
+                waiting = waiting or _wants_to_run(process)
+        return cpu, memory, waiting

@@ -1,0 +1,148 @@
+"""The entry point. Every pytest run loads it, so it imports only pytest until it is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from .core.maker import Maker
+    from .core.roles import AsyncEnv, Buffer, Collector, Container, VectorEnv
+
+_MAKERS = {
+    "rl_make_vector_env",
+    "rl_make_async_env",
+    "rl_make_collector",
+    "rl_make_buffer",
+    "rl_make_container",
+}
+_MARKERS = (
+    "rlconform: a test that runs on each variant of the chosen backends",
+    "rl_processes: its variant starts worker processes",
+    "rl_needs(*traits, without=()): run only on variants with these traits",
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup(
+        "rlconform", "RL conformance (the suite runs with -p rlconform)"
+    ).addoption
+    add(
+        "--rl-backend",
+        action="append",
+        metavar="NAME",
+        help="reference (the default), torchrl, tianshou, installed, or module:object; repeatable",
+    )
+    add("--rl-rule", action="append", metavar="ID", help="such as STEP-3, or STEP; repeatable")
+    add("--rl-report", action="append", metavar="FILE", help="write a JSON report; repeatable")
+    add(
+        "--rl-start-method",
+        choices=["spawn", "forkserver", "fork"],
+        help="how workers start (default: a warm forkserver on Linux, elsewhere spawn)",
+    )
+    add("--rl-strict", action="store_true", default=None, help="a broken should-rule fails too")
+    add(
+        "--rl-hang-seconds",
+        type=float,
+        metavar="S",
+        help="how long a check may sit idle before it counts as hung (default: 4)",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+    with_suite = "rlconform" in [name.strip() for name in config.option.plugins]
+    asked = any(
+        value is not None for name, value in vars(config.option).items() if name[:3] == "rl_"
+    )
+    if (with_suite or asked) and not config.option.help:
+        from .engine import start
+
+        start(config, with_suite=with_suite)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if fixtures := [name for name in metafunc.fixturenames if name in _MAKERS]:
+        from .engine import start
+
+        start(metafunc.config, with_suite=False).parametrize(metafunc, fixtures)
+
+
+def _maker(request: pytest.FixtureRequest) -> Iterator[Any]:
+    from .selection import maker_for
+
+    maker = maker_for(request)
+    yield maker
+    maker.close()
+
+
+@pytest.fixture
+def rl_make_vector_env(request: pytest.FixtureRequest) -> Iterator[Maker[VectorEnv]]:
+    """Builds each vector env variant, from a list of probes."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_async_env(request: pytest.FixtureRequest) -> Iterator[Maker[AsyncEnv]]:
+    """Builds each async env variant, from a list of probes."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_collector(request: pytest.FixtureRequest) -> Iterator[Maker[Collector]]:
+    """Builds each collector variant, from a CollectorPlan."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_buffer(request: pytest.FixtureRequest) -> Iterator[Maker[Buffer]]:
+    """Builds each buffer variant, from a BufferPlan."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_container(request: pytest.FixtureRequest) -> Iterator[Maker[Container]]:
+    """Builds each container variant."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_vector_env(rl_make_vector_env: Maker[VectorEnv]) -> VectorEnv:
+    """Each vector env variant, over default probes."""
+    from .core.probe import Probe
+
+    return rl_make_vector_env(Probe().times(rl_make_vector_env.size))
+
+
+@pytest.fixture
+def rl_async_env(rl_make_async_env: Maker[AsyncEnv]) -> AsyncEnv:
+    """Each async env variant, over default probes."""
+    from .core.probe import Probe
+
+    return rl_make_async_env(Probe().times(rl_make_async_env.size))
+
+
+@pytest.fixture
+def rl_collector(rl_make_collector: Maker[Collector]) -> Collector:
+    """Each collector variant, over default probes and the suite's policy."""
+    from .api import CollectorPlan, Policy, Probe
+
+    return rl_make_collector(CollectorPlan(Probe().times(rl_make_collector.size), Policy(Probe())))
+
+
+@pytest.fixture
+def rl_buffer(rl_make_buffer: Maker[Buffer]) -> Buffer:
+    """Each buffer variant, empty."""
+    from .core.roles import BufferPlan
+
+    return rl_make_buffer(BufferPlan())
+
+
+@pytest.fixture
+def rl_container(rl_make_container: Maker[Container]) -> Container:
+    """Each container variant."""
+    return rl_make_container()

@@ -1,0 +1,116 @@
+"""Mount the installed checks at the virtual path `rlconform/`, under pytest's root."""
+
+import importlib
+import re
+from collections.abc import Generator, Iterable, Sequence
+from typing import Any
+
+import pytest
+
+from rlconform_checks import FAMILIES
+
+from .core.rules import RULES, check_of
+from .selection import check_in, without_spare_placeholders
+from .spelling import unknown
+
+# Pytest prints node ids relative to the working folder, hence the leading dots.
+_SELECTOR = re.compile(r"(?:\.\.?/)*(rlconform(?:/.*)?)")
+
+
+def import_family(family: str) -> Any:
+    return importlib.import_module(f"rlconform_checks.{FAMILIES[family]}")
+
+
+def _rule_ids(names: Sequence[str]) -> set[str]:
+    for family in FAMILIES:
+        import_family(family)
+    bundled = {id: rule for id, rule in RULES.items() if rule.family in FAMILIES}
+    chosen: set[str] = set()
+    for name in names:
+        matching = {id for id, rule in bundled.items() if name.upper() in (id, rule.family)}
+        if not matching:
+            choices = f"the families {', '.join(FAMILIES)}, or a rule such as STEP-3"
+            raise unknown("rule", name, [*FAMILIES, *bundled], choices)
+        chosen |= matching
+    return chosen or set(bundled)
+
+
+class Family(pytest.Module):
+    rules: set[str]
+
+    def collect(self) -> list[pytest.Item]:
+        self.obj = import_family(self.name.upper())
+        # A rule that every chosen backend is exempt from leaves pytest's empty-parameter item.
+        items = [item for item in super().collect() if isinstance(item, pytest.Item)]
+        return without_spare_placeholders([item for item in items if check_in(item)])
+
+    def istestfunction(self, obj: object, name: str) -> bool:
+        """By declaration, whatever the host's `python_functions`."""
+        check = check_of(obj) if name.startswith("test_") else None
+        return check is not None and check.rule.id in self.rules
+
+    def istestclass(self, obj: object, name: str) -> bool:
+        return False
+
+
+class Families(pytest.Directory):
+    rules: set[str]
+
+    def collect(self) -> Iterable[Family]:
+        for name in FAMILIES:
+            if any(RULES[id].family == name for id in self.rules):
+                family = Family.from_parent(self, path=self.path / name.lower())
+                family.rules = self.rules
+                yield family
+
+
+def _selects(selector: str, nodeid: str) -> bool:
+    return nodeid == selector or nodeid.startswith(
+        tuple(selector + end for end in ("/", "::", "["))
+    )
+
+
+class Suite:
+    def __init__(self, config: pytest.Config, rules: Sequence[str]) -> None:
+        self.rules = _rule_ids(rules)
+        matches = {argument: _SELECTOR.fullmatch(argument) for argument in config.args}
+        self.selectors = [match[1].rstrip("/") for match in matches.values() if match]
+        typed = "-prlconform" in "".join(map(str, config.invocation_params.args))
+        # Typed with no paths, the suite runs alone. From addopts, it joins the host's tests.
+        alone = typed and config.args_source is not config.ArgsSource.ARGS
+        self.host_paths = [] if alone else [path for path, match in matches.items() if not match]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        session.config.args[:] = self.host_paths
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            families = Families.from_parent(collector, path=collector.config.rootpath / "rlconform")
+            families.rules = self.rules
+            # A library's warning is no verdict, whatever the host makes of warnings.
+            families.add_marker(pytest.mark.filterwarnings("default"))
+            report.result.append(families)
+        elif isinstance(collector, Family) and report.passed and not report.result:
+            report.result = list(collector.collect())  # --lf skips files that are not on disk
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if not self.selectors:
+            return
+        for selector in self.selectors:
+            if not any(_selects(selector, item.nodeid) for item in items):
+                raise pytest.UsageError(
+                    f"no check matches {selector} with the backends and rules chosen"
+                )
+        items[:] = [
+            item
+            for item in items
+            if not item.getparent(Families) or any(_selects(s, item.nodeid) for s in self.selectors)
+        ]

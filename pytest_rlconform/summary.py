@@ -1,0 +1,107 @@
+"""The end of a run: each distinct finding once, then a table of family against backend."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import pytest
+
+from rlconform_checks import FAMILIES
+
+from .core.outcomes import Outcome
+from .registry import LIBRARIES, installed
+from .results import Recorder, Result
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+
+_VARIANTS_SHOWN = 4
+_COLOURS = {"error": "red", "fail": "red", "warn": "yellow", "blocked": "cyan"}
+
+
+def findings(results: Sequence[Result]) -> list[list[Result]]:
+    """Variants that went wrong alike, grouped, with the worst outcomes last."""
+    groups = defaultdict(list)
+    for result in results:
+        if result.outcome in _COLOURS:
+            cause = result.signature or result.message
+            groups[result.outcome, result.subject, result.rule, cause].append(result)
+    return sorted(groups.values(), key=lambda group: -list(_COLOURS).index(group[0].outcome))
+
+
+def _describe(group: Sequence[Result], width: int) -> Iterator[str]:
+    first = group[0]
+    variants = ", ".join(result.variant for result in group[:_VARIANTS_SHOWN])
+    if len(group) > _VARIANTS_SHOWN:
+        variants += f" and {len(group) - _VARIANTS_SHOWN} more"
+    for label, text in [("rule", first.sentence), ("seen", first.message), ("in", variants)]:
+        yield textwrap.fill(
+            text,
+            width,
+            initial_indent=f"  {label:<6}",
+            subsequent_indent=" " * 8,
+            break_on_hyphens=False,
+            break_long_words=False,
+        )
+    if first.outcome != Outcome.BLOCKED:
+        yield f"  rerun {first.rerun}"
+
+
+def table(results: Sequence[Result], subjects: Sequence[str]) -> list[str]:
+    def cell(subject: str, family: str | None) -> str:
+        counts = Counter(
+            r.outcome for r in results if r.subject == subject and family in (None, r.family)
+        )
+        return ", ".join(f"{counts[o.value]} {o.value}" for o in Outcome if counts[o.value]) or "-"
+
+    present = dict.fromkeys(result.family for result in results)
+    families = [family for family in {**FAMILIES, **present} if family in present]
+    rows = [["", *subjects]]
+    rows += [
+        [family or "all", *(cell(s, family) for s in subjects)] for family in [*families, None]
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _reference_only() -> str:
+    libraries = installed()
+    advice = (
+        f"Installed backends: {', '.join(libraries)}. To check one, add --rl-backend {libraries[0]}."
+        if libraries
+        else f"Installed backends: none. There are backends for {' and '.join(LIBRARIES)}."
+    )
+    return f"Only the bundled reference was checked, not your library. {advice}"
+
+
+class Summary:
+    def __init__(self, recorder: Recorder, settings: Settings, *, with_suite: bool) -> None:
+        self.recorder, self.settings, self.with_suite = recorder, settings, with_suite
+
+    # Outermost, so that this comes after pytest's own list of failed tests.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(
+        self, terminalreporter: "TerminalReporter"
+    ) -> Generator[None, None, None]:
+        yield
+        if results := self.recorder.results:
+            terminalreporter.section("RL conformance")
+            self._write(terminalreporter, results)
+        for problem in self.recorder.problems:
+            terminalreporter.line(f"ERROR: {problem}", red=True)
+
+    def _write(self, terminal: "TerminalReporter", results: Sequence[Result]) -> None:
+        for group in findings(results):
+            first = group[0]
+            title = f"{first.outcome.upper()} {first.rule} on {first.subject}  {first.signature}"
+            terminal.line(title.rstrip(), bold=True, **{_COLOURS[first.outcome]: True})
+            terminal.line("\n".join(_describe(group, 100)) + "\n")
+        backends = self.recorder.backends.values()
+        terminal.line("\n".join(table(results, [backend.name for backend in backends])) + "\n")
+        for backend in backends:
+            versions = ", ".join(f"{name} {version}" for name, version in backend.versions.items())
+            terminal.line(f"{backend.name}: {versions or 'no versions declared'}")
+        if self.with_suite and not self.settings.backends:
+            terminal.line(_reference_only(), yellow=True)

@@ -1,0 +1,143 @@
+"""Give each check a verdict, and put it on pytest's reports in words."""
+
+import shlex
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from .blame import Verdict, verdict_for
+from .core.backend import Refusal
+from .core.outcomes import Blocked, Outcome, Unsupported
+from .core.rules import Check
+from .selection import MAKERS, case_of, check_in, choices_of, variant_of
+from .settings import Settings
+
+VERDICT = pytest.StashKey[Verdict]()
+_SKIPPED = (Outcome.UNSUPPORTED, Outcome.BLOCKED)
+
+
+def _limit(item: pytest.Item, check: Check) -> Refusal | None:
+    variant = choices_of(item)[0].variant
+    return variant and variant.limit_for(f"{check.rule.id}/{case_of(item)}")
+
+
+class Verdicts:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.isolated = False
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+        except Exception as error:
+            self._conclude(item, error)
+            raise
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            yield
+            # Here and not in teardown, so that a close that fails is this check's one failure.
+            for maker in item.stash.get(MAKERS, []):
+                maker.close()
+        except (Exception, SystemExit) as error:
+            self._conclude(item, error)
+            raise
+        self._conclude(item, None)
+
+    def _conclude(self, item: pytest.Item, error: BaseException | None) -> None:
+        if error and self.isolated:
+            for maker in item.stash.get(MAKERS, []):
+                maker.abandon()
+        check = check_in(item)
+        if check or (choices_of(item) and isinstance(error, Unsupported | Blocked)):
+            verdict = verdict_for(error, check and _limit(item, check))
+            if check:
+                item.stash[VERDICT] = verdict
+            if verdict.outcome in _SKIPPED:
+                pytest.skip(f"{verdict.outcome.value}: {verdict.message}")
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        verdict = item.stash.get(VERDICT, None)
+        if verdict:
+            del item.stash[VERDICT]
+        self.annotate(item, report, verdict)
+        return report
+
+    def annotate(
+        self, item: pytest.Item, report: pytest.TestReport, verdict: Verdict | None
+    ) -> None:
+        """`rl_result` travels with the report, also from an xdist worker."""
+        check = check_in(item)
+        if check is None or (verdict is None and report.passed):
+            return
+        if verdict is None:  # the host's own skip or broken fixture
+            text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+            verdict = Verdict(
+                Outcome.BLOCKED if report.skipped else Outcome.ERROR,
+                message=text[-300:],
+                details=text,
+            )
+        if verdict.outcome is Outcome.FAIL and check.rule.level == "should":
+            verdict = replace(verdict, outcome=Outcome.WARN)
+        result = vars(report)["rl_result"] = {
+            "rule": check.rule.id,
+            "subject": choices_of(item)[0].backend.name,
+            "variant": variant_of(item),
+            "outcome": verdict.outcome.value,
+            "signature": verdict.signature,
+            "message": verdict.message,
+            "sentence": check.rule.sentence,
+            "rerun": self._rerun(item),
+        }
+        if verdict.outcome is Outcome.WARN and not self.settings.strict:
+            report.outcome, report.wasxfail = "skipped", f"{check.rule.id}: {verdict.message}"
+            report.longrepr = _explanation(result, verdict.details)
+        elif verdict.outcome in (Outcome.FAIL, Outcome.WARN, Outcome.ERROR):
+            report.outcome, report.longrepr = "failed", _explanation(result, verdict.details)
+        elif verdict.outcome in _SKIPPED and isinstance(report.longrepr, tuple):
+            report.longrepr = (item.nodeid.partition("::")[0], None, report.longrepr[2])  # type: ignore[assignment]
+
+    def _rerun(self, item: pytest.Item) -> str:
+        words = ["pytest", "-p", "rlconform", "--rl-backend", choices_of(item)[0].asked_as]
+        if self.settings.start_method:
+            words += ["--rl-start-method", self.settings.start_method]
+        if not item.nodeid.startswith("rlconform/") or item.path.exists():
+            # A user's own check, which needs no suite beside it.
+            return shlex.join(["pytest", *words[3:], item.config.cwd_relative_nodeid(item.nodeid)])
+        return shlex.join([*words, item.nodeid])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> Any:
+        outcome = getattr(report, "rl_result", {}).get("outcome")
+        if outcome == Outcome.WARN and report.skipped:
+            return "warned", "w", ("WARNED", {"yellow": True})
+        if outcome == Outcome.ERROR:
+            return "error", "E", "ERROR"
+        return None
+
+
+def _explanation(result: dict[str, str], details: str) -> str:
+    lines = [
+        f"{result['rule']}: {result['message']}",
+        "",
+        f"rule       {result['sentence']}",
+        f"variant    {result['subject']} {result['variant']}",
+        f"signature  {result['signature']}",
+        f"rerun      {result['rerun']}",
+    ]
+    if result["outcome"] == Outcome.ERROR:
+        lines += [
+            "",
+            "This is a fault of the suite or of its set-up, not a verdict on the library.",
+        ]
+    if details:
+        lines += ["", details]
+    return "\n".join(lines)

@@ -14,7 +14,7 @@ from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import assert_same_rows, same_values
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require, signed
-from pytest_rlconform.core.roles import Buffer
+from pytest_rlconform.core.roles import Buffer, BufferPlan
 from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.rules import rule
 
@@ -97,10 +97,6 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
 @pytest.mark.parametrize("use", ["read", "write-rows", "write-key"])
 def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer], use: str) -> None:
     """The index that comes with a sample reads and writes the sampled rows."""
-    # With as many steps as lanes, a transposed index is in bounds, and so fails silently.
-    square = Ledger(rl_make_buffer, min(max(rl_make_buffer.size, 3), LENGTH))
-    for _ in range(3):
-        use_a_sampled_index(square, use)
     explore_writes(rl_make_buffer, lambda ledger, data: use_a_sampled_index(ledger, use))
 
 
@@ -120,7 +116,7 @@ def test_write_does_not_depend_on_the_fill(rl_make_buffer: Maker[Buffer], form: 
 
 def what_works(make: Maker[Buffer], index: Any) -> str:
     for name, form in [
-        ("the buffer's own keyed write", lambda ledger: writes.key_at(ledger, REWARD, index)),
+        (make(BufferPlan()).keyed_write, lambda ledger: writes.key_at(ledger, REWARD, index)),
         (
             "buffer[key][index] = values",
             lambda ledger: writes.chained(ledger, "key-index", REWARD, index),
@@ -239,7 +235,7 @@ BAD_WRITES: dict[str, Callable[[Ledger], None]] = {
         REWARD, np.array([0, 99]), ledger.fresh_for(SOME)[REWARD]
     ),
     "extend-misshapen": lambda ledger: ledger.buffer.extend(
-        misshapen(ledger.fresh((ledger.make.size,)))
+        misshapen(ledger.fresh((2 * ledger.make.size,)))
     ),
 }
 

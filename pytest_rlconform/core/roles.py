@@ -144,6 +144,10 @@ class Buffer(Protocol):
     """Built from a `BufferPlan`. An index is an int, slice, list, NumPy array or tuple of those,
     or a sample's own."""
 
+    @property
+    def keyed_write(self) -> str:
+        """How users spell `write_key`, for advice in messages."""
+
     def extend(self, rows: Rows) -> None:
         """Append flat rows. With several lanes, each gets an equal consecutive share."""
 

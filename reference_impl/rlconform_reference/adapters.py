@@ -100,6 +100,8 @@ class CollectorRole:
 
 
 class BufferRole:
+    keyed_write = "buffer.write_key(key, index, values)"
+
     def __init__(self, buffer: type[RingBuffer], lanes: int | None, plan: BufferPlan) -> None:
         self.plan = plan
         self.buffer = buffer(plan.length, lanes)

@@ -53,6 +53,9 @@ def explore(
         run()
 
 
-def explore_states(machine: type[RuleBasedStateMachine], examples: int, steps: int) -> None:
+def explore_states(
+    machine: type[RuleBasedStateMachine], examples: int, steps: int, number: int
+) -> None:
+    """Runs with different `number`s try different sequences."""
     with _without_local_constants():
-        run_state_machine_as_test(seed(0)(machine), settings=_settings(examples, steps))  # type: ignore[no-untyped-call]
+        run_state_machine_as_test(seed(number)(machine), settings=_settings(examples, steps))  # type: ignore[no-untyped-call]

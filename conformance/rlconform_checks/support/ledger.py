@@ -19,7 +19,8 @@ FORM = Form("arm", {"stamp": Leaf(), "arm.angles": Leaf(shape=(2,))})
 IDENTITY = "observation.stamp"
 KEYS = {"flat": "reward", "nested": "observation.arm.angles"}
 LENGTH = 6
-FILLS = {"part-full": 4, "full": LENGTH, "wrapped": LENGTH + 2}
+# Part-full is also square for three lanes, where a transposed index stays in bounds.
+FILLS = {"part-full": 3, "full": LENGTH, "wrapped": LENGTH + 2}
 _SUPPLY = 512
 
 Result = Literal["lands", "is lost", "raises"]

@@ -95,18 +95,21 @@ def chained(ledger: Ledger, chain: str, key: str, index: Any) -> Write:
 
 
 def explore_writes(make: Maker[Buffer], act: Callable[[Ledger, st.DataObject], bool]) -> None:
-    """Mix `act` with extends, on part-full, full and wrapped buffers. It returns False if refused."""
-    accepted: list[bool] = []
-    refusals: list[Exception] = []
+    """Mix `act` with extends, from each fill in turn. `act` returns False if it was refused."""
+    refusals: list[Exception | None] = []
 
     class Writes(RuleBasedStateMachine):
-        @initialize(fill=st.sampled_from(list(FILLS.values())), data=st.data())
-        def fill(self, fill: int, data: st.DataObject) -> None:
-            beat()
-            self.ledger = Ledger(make, fill)
-            self.write(data)  # Hypothesis may switch a rule off for a whole run
+        fill: int
 
-        @rule(per_lane=st.integers(1, 3), data=st.data())
+        @initialize(data=st.data())
+        def begin(self, data: st.DataObject) -> None:
+            beat()
+            self.ledger = Ledger(make, self.fill)
+            self.write(data)
+
+        # Each rule writes, since Hypothesis may switch a rule off for a whole run. An extend by
+        # one step is left to COLL-7.
+        @rule(per_lane=st.integers(2, 3), data=st.data())
         def extend_and_write(self, per_lane: int, data: st.DataObject) -> None:
             self.ledger.extend(per_lane)
             self.write(data)
@@ -116,12 +119,12 @@ def explore_writes(make: Maker[Buffer], act: Callable[[Ledger, st.DataObject], b
             self.write(data)
 
         def write(self, data: st.DataObject) -> None:
-            accepted.append(act(self.ledger, data))
-            refusals.append(self.ledger.unsupported())
+            refusals.append(None if act(self.ledger, data) else self.ledger.unsupported())
 
         def teardown(self) -> None:
             make.close()
 
-    explore_states(Writes, examples=5, steps=4)
-    if not any(accepted):
-        raise refusals[-1]
+    for number, Writes.fill in enumerate(FILLS.values()):
+        explore_states(Writes, examples=2, steps=3, number=number)
+    if all(refusals) and (last := refusals[-1]):
+        raise last

@@ -1,0 +1,114 @@
+"""`Collector` and `AsyncCollector` in the collector role."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from tianshou.data import (
+    AsyncCollector,
+    Batch,
+    Collector,
+    ReplayBuffer,
+    VectorReplayBuffer,
+    to_numpy,
+)
+
+from ...core.outcomes import Unsupported
+from ...core.policy import Policy
+from ...core.roles import CollectorPlan, EpisodeStatistic
+from ...core.rows import Array, Rows
+from ..gym_probe import action_space
+from . import vector_env
+from .convert import leaves_of, to_rows
+from .releases import COLLECTOR_NEEDS_RESET, PolicyBase
+
+
+@dataclass(frozen=True)
+class Setup:
+    env_class: Any
+    asynchronous: bool = False
+    # The three types of hidden state that a policy may return.
+    state: Literal["array", "tensor", "batch"] = "array"
+
+
+class ProbePolicy(PolicyBase):
+    def __init__(self, policy: Policy, setup: Setup) -> None:
+        super().__init__(
+            action_space=action_space(policy.probe),
+            action_scaling=policy.normalised,
+            action_bound_method="clip" if policy.normalised else None,
+        )
+        self.decide, self.setup, self.weights = policy, setup, 0
+        # AsyncCollector breaks on a policy without state. COLL-10 says so; other rules avoid it.
+        self.has_state = policy.state == "counter" or (policy.state == "any" and setup.asynchronous)
+
+    def forward(self, batch: Any, state: Any = None, **options: Any) -> Any:
+        count = len(batch.obs)
+        state = state.hidden if isinstance(state, Batch) else state
+        columns = {"state": np.zeros((count, 1)) if state is None else to_numpy(state)}
+        if self.decide.reads_info:
+            columns["info.tag"] = batch.info.tag
+        decision = self.decide(
+            Rows(leaves_of(batch.obs, "observation") | columns, (count,)), self.weights
+        )
+        hidden = decision.columns.get("state", columns["state"])
+        forms = {"array": hidden, "tensor": torch.as_tensor(hidden), "batch": Batch(hidden=hidden)}
+        return Batch(
+            act=decision["action"], state=forms[self.setup.state] if self.has_state else None
+        )
+
+    def learn(self, *arguments: Any, **options: Any) -> Any:
+        raise NotImplementedError
+
+    @staticmethod
+    def _compile() -> None:
+        """The base class spends ten seconds on a learner's kernels, which collecting never uses."""
+
+
+class CollectorAdapter:
+    def __init__(self, setup: Setup, plan: CollectorPlan) -> None:
+        size = len(plan.probes)
+        if plan.rank not in (None, 1, 2):
+            raise Unsupported(f"Tianshou has no buffer of rank {plan.rank}")
+        self.plan, self.batch_size = plan, plan.steps * size
+        self.overshoot = size - 1 if setup.asynchronous else 0
+        plain = plan.rank == 1 or (plan.rank is None and size == 1)
+        self.buffer = (
+            ReplayBuffer(plan.capacity) if plain else VectorReplayBuffer(plan.capacity, size)
+        )
+        self.policy = ProbePolicy(plan.policy, setup)
+        self.env = vector_env.build(setup.env_class, plan.probes, 1 if setup.asynchronous else None)
+        self.collector = (AsyncCollector if setup.asynchronous else Collector)(
+            self.policy, self.env, self.buffer
+        )
+        if COLLECTOR_NEEDS_RESET:
+            self.collector.reset()
+        self.reported: list[EpisodeStatistic] = []
+
+    def collect(self) -> None:
+        stats = self.collector.collect(n_step=self.batch_size, random=self.plan.random)
+        self.reported += map(EpisodeStatistic, stats.lens.tolist(), stats.returns.tolist())
+
+    def stored(self) -> Rows:
+        return (
+            to_rows(self.buffer[self.buffer.sample_indices(0)]) if len(self.buffer) else Rows.of([])
+        )
+
+    def env_action(self, stored: Array) -> Array:
+        return np.asarray(self.policy.map_action(stored))
+
+    def set_weights(self, weights: int) -> None:
+        self.policy.weights = weights
+
+    def reset(self) -> None:
+        self.collector.reset(reset_buffer=False)
+
+    def reset_envs(self) -> None:
+        self.collector.reset_env()
+
+    def episodes(self) -> list[EpisodeStatistic]:
+        return self.reported
+
+    def close(self) -> None:
+        self.env.close()

@@ -1,0 +1,141 @@
+"""Every local collector class in the collector role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+import torchrl.envs
+from tensordict import TensorDict
+from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer, Unbounded
+from torchrl.envs import TensorDictPrimer, TransformedEnv
+
+from ...core.actions import HIGH, LOW
+from ...core.policy import Policy
+from ...core.probe import Probe
+from ...core.roles import CollectorPlan, EpisodeStatistic
+from ...core.rows import Array, Rows
+from .convert import AGENTS, at_root, available, to_rows
+from .envs import Host
+from .probe import PolicyModule
+from .releases import collector_class, collector_defaults, offered, required, write_mode
+
+
+@dataclass(frozen=True)
+class Setup:
+    kind: str
+    host: Host
+    per_worker: int = 1
+    env_backend: str = ""  # of AsyncBatchedCollector
+
+
+def _env_for(policy: Policy, host: Host, probes: Sequence[Probe]) -> Any:
+    env = host(probes)
+    if policy.state == "counter":
+        env = TransformedEnv(env, TensorDictPrimer(state=Unbounded((*env.batch_size, 1))))
+    if policy.normalised:
+        env = TransformedEnv(env, torchrl.envs.ActionScaling())
+    return env
+
+
+class CollectorAdapter:
+    def __init__(self, setup: Setup, plan: CollectorPlan) -> None:
+        self.setup, self.plan, self.form = setup, plan, plan.policy.probe.form
+        cls, kind, share = collector_class(setup.kind), setup.kind, setup.per_worker
+        if plan.policy.normalised:
+            offered(torchrl.envs, "ActionScaling")
+        makers = [
+            partial(_env_for, plan.policy, setup.host, plan.probes[first : first + share])
+            for first in range(0, len(plan.probes), share)
+        ]
+        # An asynchronous collector's batch comes from one worker.
+        self.batch_size = plan.steps * (share if kind == "multiasync" else len(plan.probes))
+        runs_ahead = kind in ("async", "multiasync") and plan.writes in ("batch", "step")
+        self.overshoot = self.batch_size * len(makers) if runs_ahead else 0
+        self.policy = PolicyModule(plan.policy)
+        self.buffer = self._buffer()
+        self.collector = cls(
+            makers[0] if kind in ("single", "async") else makers,
+            policy=self.policy,
+            frames_per_batch=self.batch_size * (AGENTS if at_root(self.form) else 1),
+            total_frames=-1,
+            **collector_defaults(kind),
+            **self._options(cls),
+        )
+        self.batches = iter(self.collector)
+        self.yielded: list[Any] = []
+        self.closed = False
+
+    def _buffer(self) -> Any:
+        plan = self.plan
+        rank = plan.rank or (2 if self.setup.per_worker > 1 else 1)
+        device = available(plan.devices.storage) if plan.devices else "cpu"
+        return TensorDictReplayBuffer(
+            storage=LazyTensorStorage(plan.capacity, ndim=rank, device=device)
+        )
+
+    def _options(self, cls: Any) -> dict[str, Any]:
+        plan, options = self.plan, {}
+        if self.setup.env_backend:
+            options |= required(cls, env_backend=self.setup.env_backend)
+        if plan.random:
+            options["init_random_frames"] = 1_000 * self.batch_size
+        if plan.writes in ("batch", "step"):
+            options |= required(cls, replay_buffer=self.buffer)
+            options |= write_mode(cls, by_batch=plan.writes == "batch")
+        if plan.devices:
+            policy, env, storage = map(available, plan.devices)
+            options |= {"policy_device": policy, "env_device": env, "storing_device": storage}
+        return options
+
+    def collect(self) -> Rows | None:
+        batch = next(self.batches)
+        if self.plan.writes == "hand":
+            self.buffer.extend(batch)
+        if self.plan.writes != "none":
+            return None
+        self.yielded.append(batch)
+        # Time is the last dimension, except in AsyncBatchedCollector, where it is the first.
+        return to_rows(batch, self.form, agent_dimension=-1 if self.setup.env_backend else -2)
+
+    def stored(self) -> Rows:
+        return to_rows(self.buffer[:], self.form) if len(self.buffer) else Rows.of([])
+
+    def env_action(self, stored: Array) -> Array:
+        if not self.plan.policy.normalised:
+            return stored
+        scaling = torchrl.envs.ActionScaling(loc=(HIGH + LOW) / 2, scale=(HIGH - LOW) / 2)
+        return to_rows(scaling.inv(TensorDict({"action": stored}, [len(stored)])), self.form)[
+            "action"
+        ]
+
+    def set_weights(self, weights: int) -> None:
+        with torch.no_grad():
+            self.policy.weights.fill_(weights)
+        self.collector.update_policy_weights_()
+
+    def reset(self) -> None:
+        self.collector.reset()
+
+    def seed(self, seed: int) -> None:
+        self.collector.set_seed(seed)
+
+    def episodes(self) -> list[EpisodeStatistic]:
+        ends = [batch["next"][batch["next", "done"].squeeze(-1)] for batch in self.yielded]
+        return [
+            EpisodeStatistic(int(length), float(total))
+            for end in ends
+            for length, total in zip(end["step_count"], end["episode_reward"], strict=True)
+        ]
+
+    def start(self) -> None:
+        offered(self.collector, "start")()
+
+    def stop(self) -> None:
+        self.closed = True
+        self.collector.async_shutdown()
+
+    def close(self) -> None:
+        if not self.closed:
+            self.collector.shutdown()

@@ -1,0 +1,82 @@
+"""Any TorchRL env in the vector env role."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import torch
+
+from ...core.policy import Policy
+from ...core.probe import Probe
+from ...core.rows import Array, Rows, under
+from .convert import AGENTS, at_root, for_each_agent, pack, to_rows
+from .envs import Host
+from .probe import PolicyModule
+
+OUTPUTS = ("next_observation", "next_info", "reward", "terminated", "truncated")
+
+
+class VectorEnvAdapter:
+    """The caller resets, after `step`; or `step_and_maybe_reset` does, in the same step."""
+
+    def __init__(
+        self, host: Host, autoreset: Literal["caller", "same-step"], probes: Sequence[Probe]
+    ) -> None:
+        self.env, self.autoreset = host(probes), autoreset
+        self.form, self.size = probes[0].form, len(probes)
+        # An env on its own has no dimension for sub-envs.
+        self.batch = tuple(self.env.batch_size)[: -1 if at_root(self.form) else None]
+        self.carried: Any = None
+
+    def reset(self, envs: Sequence[int] | None = None) -> Rows:
+        if envs is None:
+            self.carried = self.env.reset()
+        else:
+            mask = self._mask(envs).unsqueeze(-1)
+            self.carried = self.env.reset(self.carried.set("_reset", mask))
+        return self._rows(self.carried, envs).select("observation")
+
+    def step(
+        self, action: Array, envs: Sequence[int] | None = None, state: Rows | None = None
+    ) -> Rows:
+        data = self.carried.copy()  # of the keys, not of the tensors
+        if state:
+            given = state.reshape(*self.batch)
+            data.update(pack(self.form, under(given.columns, "observation"), {}, self.batch))
+        if envs is not None:
+            data.set("_step", self._mask(envs))
+            action = action[[envs.index(env) if env in envs else 0 for env in range(self.size)]]
+        batched = torch.as_tensor(action.reshape(self.batch + action.shape[1:]))
+        data.set("action", for_each_agent(self.form, batched, len(self.batch)))
+        if self.autoreset == "caller":
+            data = self.env.step(data)
+            self.carried = self.env.step_mdp(data).exclude("_step")
+            return self._rows(data, envs).select(*OUTPUTS)
+        data, carried = self.env.step_and_maybe_reset(data)
+        self.carried = carried.exclude("_step")
+        return self._rows(data, envs).select(*OUTPUTS) | self._rows(carried, envs).select(
+            "observation"
+        )
+
+    def rollout(self, policy: Policy, steps: int, *, stop_at_end: bool) -> Rows:
+        data = self.env.rollout(
+            steps,
+            PolicyModule(policy),
+            break_when_any_done=stop_at_end,
+            return_contiguous=not self.form.team,
+        )
+        rows = to_rows(data, self.form, agent_dimension=-2)
+        return rows if self.batch else rows.reshape(1, *rows.shape)
+
+    def close(self) -> None:
+        if not self.env.is_closed or hasattr(self.env, "shutdown"):
+            self.env.close()
+
+    def _mask(self, envs: Sequence[int]) -> Any:
+        mask = torch.as_tensor(np.isin(np.arange(self.size), envs).reshape(self.batch))
+        return mask.unsqueeze(-1).expand(*self.batch, AGENTS) if at_root(self.form) else mask
+
+    def _rows(self, data: Any, envs: Sequence[int] | None) -> Rows:
+        rows = to_rows(data, self.form)
+        rows = rows if self.batch else rows.reshape(1, *rows.shape)
+        return rows if envs is None else rows.at(list(envs))

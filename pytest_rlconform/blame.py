@@ -1,8 +1,9 @@
 """Turn an exception into a verdict: is it the library's fault, or ours?"""
 
+import re
 import sys
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import FrameType
 
 from hypothesis.errors import Flaky
@@ -12,6 +13,10 @@ from .core.outcomes import Blocked, Outcome, Unsupported, Violation
 
 _PLUMBING = {"_pytest", "pluggy", "pytest", "hypothesis", "numpy", *sys.stdlib_module_names}
 _OURS = {"pytest_rlconform", "rlconform_checks"}
+# How multiprocessing and threading print an exception that ends a worker.
+_WORKER_DEATH = re.compile(
+    r"^(?:Process \S+|Exception in thread .+):$(?s:.*?)^(?:\w+\.)*(([A-Z]\w*): .*)$", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ def _package(frame: FrameType) -> str:
 def _unexpected(error: BaseException) -> Verdict:
     frames = list(traceback.walk_tb(error.__traceback__))
     theirs = [frame for frame, _ in frames if _package(frame) not in _PLUMBING | _OURS]
-    shown = [(frame, line) for frame, line in frames if _package(frame) not in _PLUMBING]
+    shown = [(frame, line) for frame, line in frames[1:] if _package(frame) not in _PLUMBING]
     described = "".join(traceback.format_exception_only(error)).strip()
     details = "".join(traceback.StackSummary.extract(iter(shown)).format()) + described
     headline = " ".join(described.split())[:300]
@@ -38,6 +43,17 @@ def _unexpected(error: BaseException) -> Verdict:
     function = theirs[-1].f_code.co_name
     signature = f"raises:{type(error).__name__}@{function}"
     return Verdict(Outcome.FAIL, signature, f"{function} raised {headline}", details)
+
+
+def traced_to_worker(verdict: Verdict, output: str) -> Verdict:
+    """Name the cause of a worker's death. Whether the caller then raises or hangs can be a race."""
+    is_effect = verdict.outcome is Outcome.FAIL and verdict.signature.startswith(
+        ("raises:", "hang")
+    )
+    if is_effect and (death := _WORKER_DEATH.search(output)):
+        message = f"a worker died of {death[1][:200]}; then {verdict.message}"
+        return replace(verdict, signature=f"worker-died:{death[2]}", message=message)
+    return verdict
 
 
 def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:

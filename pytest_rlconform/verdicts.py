@@ -1,13 +1,13 @@
 """Give each check a verdict, and put it on pytest's reports in words."""
 
 import shlex
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import Any
 
 import pytest
 
-from .blame import Verdict, verdict_for
+from .blame import Verdict, traced_to_worker, verdict_for
 from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
@@ -26,7 +26,8 @@ def _limit(item: pytest.Item, check: Check) -> Refusal | None:
 class Verdicts:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.isolated = False
+        # Set in an isolated runner: all that the running check and its workers have printed.
+        self.read_output: Callable[[], str] | None = None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -49,12 +50,14 @@ class Verdicts:
         self._conclude(item, None)
 
     def _conclude(self, item: pytest.Item, error: BaseException | None) -> None:
-        if error and self.isolated:
+        if error and self.read_output:
             for maker in item.stash.get(MAKERS, []):
                 maker.abandon()
         check = check_in(item)
         if check or (choices_of(item) and isinstance(error, Unsupported | Blocked)):
             verdict = verdict_for(error, check and _limit(item, check))
+            if error and self.read_output:
+                verdict = traced_to_worker(verdict, self.read_output())
             if check:
                 item.stash[VERDICT] = verdict
             if verdict.outcome in _SKIPPED:

@@ -63,6 +63,7 @@ def collecting_with_steps_in_flight(
     collection = Collection(make, probe, size=count + 1 if count else None, steps=2)
     collection.collect(1)
     make.rig.wait_until_held(held)
+    collection.let_workers_run_ahead()
     return collection, held
 
 

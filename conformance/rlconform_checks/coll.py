@@ -91,6 +91,7 @@ def test_trajectory_id_names_one_episode(rl_make_collector: Maker[Collector], re
     collection = Collection(rl_make_collector)
     collect_past_a_restart(collection)
     if reseed:
+        collection.let_workers_run_ahead()
         collection.collector.seed(7)
         collection.collect()
     rows = collection.rows().flat()
@@ -226,9 +227,9 @@ def test_background_collector_fills_and_stops(rl_make_collector: Maker[Collector
     collection.collect_in_background()
     collection.rig.release_all()
     collection.collector.stop()
-    taken = [len(collection.rig.steps(env)) for env in collection.envs]
+    taken = collection.steps_taken()
     time.sleep(0.15)  # only the passing of time can show that nothing happens
-    later = [len(collection.rig.steps(env)) for env in collection.envs]
+    later = collection.steps_taken()
     require(later == taken, "still-running", f"steps at the stop: {taken}; a moment later: {later}")
 
 

@@ -15,14 +15,14 @@ from typing import Any
 
 import pytest
 
-from ..blame import Verdict
+from ..blame import Verdict, traced_to_worker
 from ..core.outcomes import Outcome
 from . import processes, runner, warm_fork
 from .messages import Brief, Reply
+from .output import Output
 from .watchdog import SAMPLE_SECONDS, Watchdog
 
 _STARTUP_SECONDS = 600
-_OUTPUT_LIMIT = 200_000
 
 
 class Dismissed(Exception):
@@ -51,7 +51,7 @@ class Shift:
         self.shared_before = processes.shared_memory()
         self.scratch = Path(tempfile.mkdtemp(prefix="rlconform-"))
         (self.scratch / "heartbeat").touch()
-        self.log = (self.scratch / "output").open("a+b")
+        self.output = Output(self.scratch)
         self.helpers: list[int] | None = None
         context: Any = multiprocessing.get_context("fork" if session else "spawn")
         self.pipe, theirs = context.Pipe()
@@ -64,33 +64,34 @@ class Shift:
         started = time.monotonic()
         try:
             if self.helpers is None:
-                deadline = started + _STARTUP_SECONDS
-                self.helpers = self._receive(
-                    lambda: "it did not start" * (time.monotonic() > deadline)
-                )
-                self._read_output()
+                self._await_start()
                 started = time.monotonic()
             with suppress(OSError):  # if it has died, receiving says so
                 self.pipe.send(nodeid)
-            reply: Reply = self._receive(
-                Watchdog(self.scratch / "heartbeat", self.brief.hang_seconds).look
-            )
+            watchdog = Watchdog(self.scratch / "heartbeat", self.brief.hang_seconds)
+            reply: Reply = self._receive(watchdog.look)
         except Lost as lost:
-            seconds, output = time.monotonic() - started, self._read_output()
-            output, banner, last_words = output.partition(runner.CRASH_BANNER)
-            details = [processes.without_noise(banner + last_words), *self._stacks()]
-            outcome = Outcome.ERROR if self.helpers is None else Outcome.FAIL
-            loss = Verdict(
-                outcome, lost.signature, lost.message, "\n\n".join(filter(None, details))
-            )
-            return Reply(loss=loss, spoilt=True, output=output, seconds=seconds)
-        reply.output = self._read_output()
-        if runner.CRASH_BANNER in reply.output:  # a worker's
-            reply.output = "\n\n".join(
-                [processes.without_noise(reply.output), *self._stacks(self.runner.pid)]
-            )
+            return self._obituary(lost, time.monotonic() - started)
+        reply.output = self.output.read()
+        if runner.CRASH_BANNER in reply.output:  # a worker's, which the library noticed
+            others = self._stacks(self.runner.pid)
+            reply.output = "\n\n".join([processes.without_noise(reply.output), *others])
             reply.spoilt = True
         return reply
+
+    def _await_start(self) -> None:
+        deadline = time.monotonic() + _STARTUP_SECONDS
+        self.helpers = self._receive(lambda: "it never started" * (time.monotonic() > deadline))
+        self.output.skip()
+
+    def _obituary(self, lost: Lost, seconds: float) -> Reply:
+        output, banner, last_words = self.output.read().partition(runner.CRASH_BANNER)
+        details = filter(None, [processes.without_noise(banner + last_words), *self._stacks()])
+        outcome = Outcome.ERROR if self.helpers is None else Outcome.FAIL
+        loss = Verdict(outcome, lost.signature, lost.message, "\n\n".join(details))
+        return Reply(
+            loss=traced_to_worker(loss, output), spoilt=True, output=output, seconds=seconds
+        )
 
     def _receive(self, is_hung: Callable[[], str | None]) -> Any:
         # Workers inherit the runner's end of the pipe, so its death does not close that.
@@ -98,39 +99,24 @@ class Shift:
             ready = wait([self.pipe, self.supervisor], SAMPLE_SECONDS)
             if self.supervisor in ready or os.getppid() != self.supervisor_pid:
                 raise Dismissed
+            if self.brief.echo and self.helpers is not None:
+                self.output.echo()
             if self.pipe in ready:
                 with suppress(EOFError, ConnectionError):
                     return self.pipe.recv()
                 self.runner.join(1)
-            if self.brief.echo:
-                self._read_output()
             if not self.runner.is_alive():
                 raise Lost("crash", f"the check's process {_cause_of_death(self.runner.exitcode)}")
             if reason := is_hung():
                 raise Lost("hang", f"the check hung: {reason}")
 
-    def _read_output(self, *, echo: bool = True) -> str:
-        """What was printed since the last call. Of a flood, only the end."""
-        unread = os.fstat(self.log.fileno()).st_size - self.log.tell()
-        if self.brief.echo and echo:
-            sys.stdout.buffer.write(self.log.read(max(unread - _OUTPUT_LIMIT, 0)))
-        else:
-            self.log.seek(max(unread - _OUTPUT_LIMIT, 0), os.SEEK_CUR)
-        text = self.log.read().decode(errors="replace")
-        if self.brief.echo and echo:
-            print(text, end="", flush=True)
-        return text
-
     def _stacks(self, *spared: int) -> list[str]:
         ignored = [*(self.helpers or []), *spared]
-        return list(
-            processes.stacks(self.runner.pid, ignored, lambda: self._read_output(echo=False))
-        )
+        return list(processes.stacks(self.runner.pid, ignored, self.output.read))
 
     def end(self) -> None:
         processes.end_all(self.shared_before)
         self.pipe.close()
-        self.log.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 

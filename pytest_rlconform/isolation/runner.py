@@ -22,6 +22,7 @@ from ..core.progress import HEARTBEAT_VARIABLE
 from ..selection import choices_of
 from . import warm_fork
 from .messages import Brief, Reply
+from .output import Output, redirect_output
 
 CRASH_BANNER = "Fatal Python error"
 
@@ -55,10 +56,7 @@ def _print_stack_on_exit() -> None:
 
 def _settle_in(scratch: Path) -> None:
     """Send all output and all temporary files to where the keeper finds them."""
-    log = os.open(scratch / "output", os.O_WRONLY | os.O_APPEND)
-    for descriptor in (1, 2):
-        os.dup2(log, descriptor)
-    os.close(log)
+    redirect_output(scratch)
     tempfile.tempdir = str(scratch)
     os.environ.update(TMPDIR=str(scratch), PYTHONFAULTHANDLER="1", PYTHONUNBUFFERED="1")
     os.environ[HEARTBEAT_VARIABLE] = str(scratch / "heartbeat")
@@ -75,6 +73,7 @@ class Runner:
     def __init__(self, brief: Brief, pipe: Connection, scratch: Path) -> None:
         self.brief, self.pipe, self.scratch = brief, pipe, scratch
         self.reply = Reply()
+        self.output = Output(scratch)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
@@ -107,13 +106,14 @@ class Runner:
             self.pipe.send(helpers)
             while True:
                 item, self.reply = items[self.pipe.recv()], Reply()
+                self.output.skip()
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
                 self.reply.spoilt = _has_leftovers(threads)
                 self.pipe.send(self.reply)
 
     def _detach(self, config: pytest.Config) -> None:
         plugins = config.pluginmanager
-        vars(plugins.get_plugin("rlconform-verdicts"))["isolated"] = True
+        vars(plugins.get_plugin("rlconform-verdicts"))["read_output"] = self.output.read
         plugins.unregister(name="rlconform-supervisor")
         # An xdist worker's plugin would write to a channel that belongs to the supervisor.
         for listener in config.hook.pytest_warning_recorded.get_hookimpls():

@@ -17,6 +17,7 @@ from pytest_rlconform.core.rows import Rows
 
 Verdict = TypeVar("Verdict")
 _WRITE_SECONDS = 1.0
+_QUIET_SECONDS = 0.1
 
 
 class Collection:
@@ -64,6 +65,15 @@ class Collection:
         self.started = True
         self.collector.start()
         wait_until(lambda: self.rows().size >= expected, f"{expected} rows in the buffer")
+
+    def let_workers_run_ahead(self) -> None:
+        """Wait until they have gone as far as they will, so that no race decides what comes next."""
+        last = None
+        while self.make.has(Trait.RUNS_AHEAD) and last != (last := self.steps_taken()):
+            time.sleep(_QUIET_SECONDS)
+
+    def steps_taken(self) -> list[int]:
+        return [len(self.rig.steps(env)) for env in self.envs]
 
     def rows(self) -> Rows:
         return Rows.concatenate(self.batches) if self.batches else self.collector.stored().copy()

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,9 @@ FIXED_LAYOUT: Layout = {"pos": Leaf(shape=(2,)), "sense.speed": Leaf(shape=(2,))
 
 
 def nested_form(layout: Layout) -> Form:
-    return Form("nested", {"inner.most.stamp": Leaf(), **layout})
+    # A library may give a scalar the shape (1,), flat or nested, which is not this family's matter.
+    leaves = {path: replace(leaf, shape=leaf.shape or (1,)) for path, leaf in layout.items()}
+    return Form("nested", {"inner.most.stamp": Leaf(), **leaves})
 
 
 def team_form(layout: Layout, group: str, differing: str = "") -> Form:

@@ -2,75 +2,74 @@
 
 import importlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Literal
 
-from ...core.backend import Backend, Refusal, Role, Trait, Variant
-from ...core.forms import DICT
-from ...core.policy import Policy
-from ...core.probe import Probe
-from ...core.roles import CollectorPlan
-from . import buffer, collector, envs
+from ...core.backend import Backend, Role, Trait, Variant
+from . import buffer, collector, envs, limits
 from .async_env import AsyncEnvAdapter
 from .container import ContainerAdapter
 from .releases import VERSIONS
 from .vector_env import VectorEnvAdapter
 
 _NATIVE = {Trait.STEP_INPUT, Trait.TEAMS}
+_TYPICAL, _REMOTE = {Trait.TYPICAL}, {Trait.PROCESSES}
 _POOLS = {
-    "thread": (partial(envs.pool, backend="threading"), {Trait.TYPICAL}),
-    "process": (partial(envs.pool, backend="multiprocessing"), {Trait.PROCESSES}),
-    "shm": (partial(envs.pool, backend="multiprocessing", exchange="shm"), {Trait.PROCESSES}),
+    "thread": (partial(envs.pool, backend="threading"), _TYPICAL),
+    "process": (partial(envs.pool, backend="multiprocessing"), _REMOTE),
+    "shm": (partial(envs.pool, backend="multiprocessing", exchange="shm"), _REMOTE),
 }
-_BUSY = Refusal(RuntimeError, "still processing a step|Cannot await", "the pool checks its calls")
-_BAD_WRITE = Refusal(
-    (IndexError, KeyError, RuntimeError, TypeError, ValueError), "", "a write must fit its place"
-)
-_NO_COLUMNS = Refusal(
-    AttributeError, "'list' object has no attribute", "a ListStorage holds objects, not columns"
-)
-_NO_MIXED_TUPLES = Refusal(
-    RuntimeError, "Stacking specs cannot occur", "GymWrapper takes tuples of one kind of space only"
-)
+
+
+def _vector_env(
+    name: str,
+    host: envs.Host,
+    traits: set[Trait],
+    size: int,
+    autoreset: Literal["caller", "same-step"] = "caller",
+) -> Variant:
+    build = partial(VectorEnvAdapter, host, autoreset)
+    return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size)
 
 
 def _vector_envs() -> Iterator[Variant]:
-    def variant(
-        name: str, host: envs.Host, traits: set[Trait], size: int, autoreset: str = "caller"
-    ) -> Variant:
-        build = partial(VectorEnvAdapter, host, autoreset)  # type: ignore[arg-type]
-        limits = {"STEP-1/tuple": _NO_MIXED_TUPLES} if name.startswith("gym") else {}
-        return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size, limits=limits)
-
-    yield variant("bare", envs.bare, _NATIVE | {Trait.TYPICAL}, 1)
-    for batched, use_buffers, transformed in product(
-        (envs.serial, envs.parallel), *[(True, False)] * 2
+    yield _vector_env("bare", envs.bare, _NATIVE | _TYPICAL, 1)
+    batched = _NATIVE | {Trait.PARTIAL_STEP}
+    for host, use_buffers in product((envs.serial, envs.parallel), (True, False)):
+        name = f"{host.__name__}-{'buffers' if use_buffers else 'nobuffers'}"
+        traits, size = (batched | _REMOTE, 2) if host is envs.parallel else (batched, 3)
+        typical = _TYPICAL if use_buffers or host is envs.serial else set()
+        yield _vector_env(name, partial(host, use_buffers=use_buffers), traits | typical, size)
+        transformed = partial(envs.transformed, host, use_buffers=use_buffers)
+        yield _vector_env(f"{name}-transformed", transformed, traits, size)
+    for name, (pool, traits) in _POOLS.items():
+        variant = _vector_env(f"pool-{name}", pool, batched | traits, 2, "same-step")
+        yield replace(variant, refusals=[limits.FIXED_SHAPES_ONLY] if name == "shm" else [])
+    for variant in (
+        _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), _TYPICAL, 1),
+        _vector_env("gym-vector", envs.gym_vector, _TYPICAL, 3, "same-step"),
     ):
-        remote = batched is envs.parallel
-        name = f"{batched.__name__}-{'buffers' if use_buffers else 'nobuffers'}"
-        host = partial(envs.transformed, batched) if transformed else batched
-        traits = _NATIVE | {Trait.PARTIAL_STEP} | ({Trait.PROCESSES} if remote else set())
-        if not transformed and (use_buffers or not remote):
-            traits.add(Trait.TYPICAL)
-        name += "-transformed" * transformed
-        yield variant(name, partial(host, use_buffers=use_buffers), traits, 2 if remote else 3)
-    for name, (host, traits) in _POOLS.items():
-        yield variant(f"pool-{name}", host, _NATIVE | traits | {Trait.PARTIAL_STEP}, 2, "same-step")
-    yield variant("gym", partial(envs.bare, leaf=envs.gym_leaf), {Trait.TYPICAL}, 1)
-    yield variant("gym-vector", envs.gym_vector, {Trait.TYPICAL}, 3, "same-step")
+        yield replace(variant, limits={"STEP-1/tuple": limits.NO_MIXED_TUPLES})
 
 
 def _async_envs() -> Iterator[Variant]:
-    for name, (host, traits) in _POOLS.items():
+    for name, (pool, traits) in _POOLS.items():
+        build = partial(AsyncEnvAdapter, pool)
         traits = traits | {Trait.INDEPENDENT, Trait.TIMEOUT}
-        yield Variant(
-            f"async-pool-{name}", Role.ASYNC_ENV, partial(AsyncEnvAdapter, host), traits, 4, [_BUSY]
-        )
+        yield Variant(f"async-pool-{name}", Role.ASYNC_ENV, build, traits, 4, [limits.BUSY_POOL])
+
+
+def _collector(name: str, setup: collector.Setup, traits: set[Trait], size: int) -> Variant:
+    common = _NATIVE | {Trait.YIELDS, Trait.OWNS_BUFFER, Trait.BACKGROUND, Trait.RECURRENT}
+    build = partial(collector.CollectorAdapter, setup)
+    refusals = [limits.RANK_TOO_HIGH, limits.NO_EXCLUSIVE_KEYS]
+    return Variant(name, Role.COLLECTOR, build, common | traits, size, refusals)
 
 
 def _collectors() -> Iterator[Variant]:
-    every = _NATIVE | {Trait.YIELDS, Trait.OWNS_BUFFER, Trait.BACKGROUND, Trait.RECURRENT}
-    classic = every | {
+    classic = {
         Trait.DEVICES,
         Trait.RANDOM_ACTIONS,
         Trait.RESET,
@@ -80,68 +79,58 @@ def _collectors() -> Iterator[Variant]:
     hosts: dict[str, tuple[envs.Host, int, set[Trait]]] = {
         "plain": (envs.bare, 1, {Trait.RESCALES}),
         "serial": (envs.serial, 2, set()),
-        "parallel": (
-            partial(envs.transformed, envs.parallel),
-            2,
-            {Trait.PROCESSES, Trait.STATISTICS},
-        ),
+        "parallel": (partial(envs.transformed, envs.parallel), 2, _REMOTE | {Trait.STATISTICS}),
     }
-    remote, ahead = {Trait.PROCESSES}, {Trait.PROCESSES, Trait.RUNS_AHEAD}
+    ahead = _REMOTE | {Trait.RUNS_AHEAD}
     for kind, env, workers, traits in [
-        ("single", "plain", 1, {Trait.TYPICAL}),
-        ("single", "serial", 1, {Trait.TYPICAL}),
+        ("single", "plain", 1, _TYPICAL),
+        ("single", "serial", 1, _TYPICAL),
         ("async", "plain", 1, ahead),
         ("async", "parallel", 1, ahead),
-        ("multisync", "plain", 2, remote | {Trait.TYPICAL}),
-        ("multisync", "parallel", 2, remote),
+        ("multisync", "plain", 2, _REMOTE | _TYPICAL),
+        ("multisync", "parallel", 2, _REMOTE),
         ("multiasync", "plain", 2, ahead | {Trait.INDEPENDENT}),
         ("multiasync", "serial", 2, ahead),
     ]:
         host, share, host_traits = hosts[env]
-        build = partial(collector.CollectorAdapter, collector.Setup(kind, host, share))
-        yield Variant(
-            f"{kind}-{env}", Role.COLLECTOR, build, classic | traits | host_traits, workers * share
-        )
+        setup = collector.Setup(kind, host, share)
+        yield _collector(f"{kind}-{env}", setup, classic | traits | host_traits, workers * share)
     for name, backend, traits in [
-        ("thread", "threading", {Trait.TYPICAL}),
-        ("process", "multiprocessing", remote),
+        ("thread", "threading", _TYPICAL),
+        ("process", "multiprocessing", _REMOTE),
     ]:
         setup = collector.Setup("asyncbatched", envs.bare, env_backend=backend)
-        traits = every | traits | {Trait.RUNS_AHEAD, Trait.INDEPENDENT}
-        yield Variant(
-            f"asyncbatched-{name}",
-            Role.COLLECTOR,
-            partial(collector.CollectorAdapter, setup),
-            traits,
-            2,
-        )
+        traits = traits | {Trait.RUNS_AHEAD, Trait.INDEPENDENT}
+        yield _collector(f"asyncbatched-{name}", setup, traits, 2)
+
+
+def _buffer(name: str, setup: buffer.Setup, traits: set[Trait]) -> Variant:
+    refusals, declared = [limits.BAD_WRITE], {}
+    if setup.storage == "ListStorage":
+        refusals.append(limits.NO_COLUMNS)
+        declared["WRITE-3/write-key"] = limits.NO_COLUMNS
+    if setup.slices:
+        declared["NEST-[67]/root*"] = limits.ONE_ID_PER_ROW
+    build = partial(buffer.BufferAdapter, setup)
+    return Variant(
+        name, Role.BUFFER, build, traits | {Trait.TEAMS}, setup.lanes, refusals, declared
+    )
 
 
 def _buffers() -> Iterator[Variant]:
-    stored, keyed = {Trait.CHECKPOINT, Trait.SHARED}, "TensorDictReplayBuffer"
-    for name, setup, traits in [
-        ("tensor-rank1", buffer.Setup("LazyTensorStorage"), stored | {Trait.TYPICAL}),
-        ("tensor-rank2", buffer.Setup("LazyTensorStorage", lanes=3), stored),
-        ("tensor-rank1-td-slices", buffer.Setup("LazyTensorStorage", keyed, slices=True), stored),
-        (
-            "tensor-rank2-td-slices",
-            buffer.Setup("LazyTensorStorage", keyed, 3, slices=True),
-            stored,
-        ),
-        ("preallocated-rank1", buffer.Setup("TensorStorage"), stored),
-        ("memmap-rank1-td", buffer.Setup("LazyMemmapStorage", keyed), stored),
-        ("memmap-rank2", buffer.Setup("LazyMemmapStorage", lanes=3), stored),
-        ("list", buffer.Setup("ListStorage"), set()),
-        ("lazystack-td", buffer.Setup("LazyStackStorage", keyed), {Trait.TYPICAL}),
-        ("tensor-rank1-cuda", buffer.Setup("LazyTensorStorage", device="cuda"), {Trait.CHECKPOINT}),
-    ]:
-        build = partial(buffer.BufferAdapter, setup)
-        columnless = setup.storage == "ListStorage"
-        refusals = [_BAD_WRITE, _NO_COLUMNS] if columnless else [_BAD_WRITE]
-        limits = {"WRITE-3/write-key": _NO_COLUMNS} if columnless else {}
-        yield Variant(
-            name, Role.BUFFER, build, traits | {Trait.TEAMS}, setup.lanes, refusals, limits
-        )
+    setup, tensor, keyed = buffer.Setup, "LazyTensorStorage", "TensorDictReplayBuffer"
+    saved = {Trait.CHECKPOINT}
+    shared = saved | {Trait.SHARED}
+    yield _buffer("tensor-rank1", setup(tensor), shared | _TYPICAL)
+    yield _buffer("tensor-rank2", setup(tensor, lanes=3), shared)
+    yield _buffer("tensor-rank1-td-slices", setup(tensor, keyed, slices=True), shared)
+    yield _buffer("tensor-rank2-td-slices", setup(tensor, keyed, 3, slices=True), shared)
+    yield _buffer("tensor-rank1-cuda", setup(tensor, device="cuda"), saved)
+    yield _buffer("preallocated-rank1", setup("TensorStorage"), shared)
+    yield _buffer("memmap-rank1-td", setup("LazyMemmapStorage", keyed), shared)
+    yield _buffer("memmap-rank2", setup("LazyMemmapStorage", lanes=3), shared)
+    yield _buffer("list", setup("ListStorage"), set())
+    yield _buffer("lazystack-td", setup("LazyStackStorage", keyed), _TYPICAL)
 
 
 def _containers() -> Iterator[Variant]:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import torchrl.envs
 from tensordict import TensorDict
-from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer, Unbounded
+from torchrl.data import Composite, LazyTensorStorage, TensorDictReplayBuffer, Unbounded
 from torchrl.envs import TensorDictPrimer, TransformedEnv
 
 from ...core.actions import HIGH, LOW
@@ -33,7 +33,12 @@ class Setup:
 def _env_for(policy: Policy, host: Host, probes: Sequence[Probe]) -> Any:
     env = host(probes)
     if policy.state == "counter":
-        env = TransformedEnv(env, TensorDictPrimer(state=Unbounded((*env.batch_size, 1))))
+        env = TransformedEnv(
+            env,
+            TensorDictPrimer(
+                Composite(state=Unbounded((*env.batch_size, 1)), shape=env.batch_size)
+            ),
+        )
     if policy.normalised:
         env = TransformedEnv(env, torchrl.envs.ActionScaling())
     return env
@@ -113,7 +118,8 @@ class CollectorAdapter:
     def set_weights(self, weights: int) -> None:
         with torch.no_grad():
             self.policy.weights.fill_(weights)
-        self.collector.update_policy_weights_()
+        # The others remember the policy that they were given.
+        self.collector.update_policy_weights_(*[self.policy] * (self.setup.kind == "asyncbatched"))
 
     def reset(self) -> None:
         self.collector.reset()

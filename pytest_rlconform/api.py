@@ -22,7 +22,7 @@ from .core.roles import (
     Stack,
     VectorEnv,
 )
-from .core.rows import Array, Leaves, Rows, flatten, join, nest, under
+from .core.rows import Array, Leaves, Rows, flatten, join, nest, prefixed, under
 from .core.rules import rule
 
 __all__ = [
@@ -59,6 +59,7 @@ __all__ = [
     "judge_rows",
     "judge_streams",
     "nest",
+    "prefixed",
     "probe",
     "rule",
     "under",

@@ -33,6 +33,9 @@ def _package(frame: FrameType) -> str:
 
 def _unexpected(error: BaseException) -> Verdict:
     frames = list(traceback.walk_tb(error.__traceback__))
+    while error.__cause__:  # a worker thread's exception, raised again by the caller's
+        error = error.__cause__
+        frames += traceback.walk_tb(error.__traceback__)
     theirs = [frame for frame, _ in frames if _package(frame) not in _PLUMBING | _OURS]
     shown = [(frame, line) for frame, line in frames[1:] if _package(frame) not in _PLUMBING]
     described = "".join(traceback.format_exception_only(error)).strip()

@@ -62,6 +62,9 @@ class Verdicts:
                 item.stash[VERDICT] = verdict
             if verdict.outcome in _SKIPPED:
                 pytest.skip(f"{verdict.outcome.value}: {verdict.message}")
+            if error and self.read_output:
+                # Pytest takes longer to format a deep traceback than the check took to run.
+                raise pytest.fail.Exception(verdict.message, pytrace=False) from None
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

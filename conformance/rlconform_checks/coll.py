@@ -21,6 +21,7 @@ from pytest_rlconform.core.rules import rule
 
 from .support.cases import cases, needs, typical
 from .support.collecting import Collection
+from .support.flight import released_one_by_one
 
 STEPS = 4  # of each sub-env in a batch, unless a check says otherwise
 TWO_BATCHES_THEN_HELD = Probe(free_steps=2 * STEPS)
@@ -88,13 +89,14 @@ def test_stored_action_maps_to_the_received_one(
 @pytest.mark.parametrize("reseed", [False, True], ids=["batches", "reseeded"])
 def test_trajectory_id_names_one_episode(rl_make_collector: Maker[Collector], reseed: bool) -> None:
     """A trajectory id names one episode across workers, batches and reseeding."""
-    collection = Collection(rl_make_collector)
-    collect_past_a_restart(collection)
+    collection = Collection(rl_make_collector, TWO_BATCHES_THEN_HELD)
     if reseed:
-        collection.let_workers_run_ahead()
-        collection.collector.seed(7)
-        collection.collect()
+        # Reseeding may reset, and a reset with a finished batch waiting is for ASYNC-2.
+        with released_one_by_one(collection.rig, collection.collect_and_hold_prefetching()):
+            collection.collector.seed(7)
+    collection.collect(4)
     rows = collection.rows().flat()
+    require("trajectory" in rows, "missing-key", "the rows have no trajectory id")
     episode_of: dict[int, tuple[int, int]] = {}
     id_of: dict[tuple[int, int], int] = {}
     for row, start, _, _ in judge_rows(rows, collection.probe):
@@ -110,6 +112,7 @@ def test_trajectory_id_names_one_episode(rl_make_collector: Maker[Collector], re
             "split:trajectory",
             f"row {row}: {start} has id {trajectory}, but its episode began as {id_of[episode]}",
         )
+    arrived(len(id_of) > len(collection.envs), "an episode ends and the next begins")
 
 
 @rule("COLL-4")

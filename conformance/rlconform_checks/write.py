@@ -104,10 +104,12 @@ def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer],
 @pytest.mark.parametrize("form", WRITES)
 def test_write_does_not_depend_on_the_fill(rl_make_buffer: Maker[Buffer], form: str) -> None:
     """A write acts the same on a part-full, an exactly full and a wrapped buffer."""
-    results = {}
+    results: dict[str, str] = {}
     for name, fill in FILLS.items():
         ledger = Ledger(rl_make_buffer, fill)
-        results[name] = ledger.attempt(WRITES[form](ledger))
+        results[name] = "goes astray"
+        with suppress(Violation):
+            results[name] = ledger.attempt(WRITES[form](ledger))
     told = ", ".join(f"{result} on a {name} buffer" for name, result in results.items())
     require(len(set(results.values())) == 1, "fill-dependent:write", f"{ledger.history[-1]} {told}")
     if results["full"] == "raises":
@@ -149,7 +151,7 @@ def test_chained_write_is_never_lost(rl_make_buffer: Maker[Buffer], chain: str) 
 def write_both_ways(ledger: Ledger) -> None:
     landed = False
     for write in (writes.rows_at(ledger, np.array([1, 2])), writes.key_at(ledger, REWARD, SOME)):
-        with suppress(Unsupported):
+        with suppress(Unsupported, Violation):  # a write that goes astray is for WRITE-1 and -2
             landed |= ledger.attempt(write) == "lands"
     if not landed:
         raise Unsupported("no write lands in this buffer")

@@ -34,6 +34,7 @@ class Trait(Enum):
     OWNS_BUFFER = "can write batches to a buffer itself"
     STEP_WRITES = "can be told to write each step to its buffer"
     RUNS_AHEAD = "steps envs beyond the batch that was asked for"
+    PREFETCHES = "has workers that each collect their next batch before it is asked for"
     BACKGROUND = "can collect in the background"
     RESCALES = "can rescale a policy's actions from between -1 and 1 to the env's bounds"
     RANDOM_ACTIONS = "can take random actions in place of the policy's"

@@ -1,9 +1,11 @@
 """The shapes that a probe observation can take. Every form can be decoded to its stamp."""
 
+import math
 import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -27,7 +29,7 @@ class Leaf:
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape))
+        return math.prod(self.shape)
 
 
 def _write_stamp(leaf: Leaf, stamp: Stamp) -> Any:
@@ -64,16 +66,21 @@ def _read_stamp(leaf: Leaf, value: Any) -> Stamp | None:
     return None if fields is None else Stamp(*map(int, fields))
 
 
+@cache
+def _pattern(leaf: Leaf, path: str) -> Any:
+    return (zlib.crc32(path.encode()) % 65_521 + 37 * np.arange(leaf.size)).reshape(leaf.shape)
+
+
 def _derive(leaf: Leaf, path: str, stamp: Stamp) -> Any:
     """Values that differ from key to key and from step to step."""
-    values = stamp.tag + zlib.crc32(path.encode()) % 65_521 + 37 * np.arange(leaf.size)
+    values = _pattern(leaf, path) + stamp.tag
     if leaf.dtype == "bool":
         values = values % 2
     elif leaf.dtype == "uint8":
         values = values % 255 + 1
     elif leaf.dtype == "float64":
         values = values + 2**-20  # which a detour through float32 loses
-    return values.astype(leaf.dtype).reshape(leaf.shape)
+    return np.asarray(values, leaf.dtype)
 
 
 @dataclass(frozen=True)
@@ -92,6 +99,10 @@ class Form:
     @property
     def anchor(self) -> str:
         return next(iter(self.leaves))
+
+    @cached_property
+    def example(self) -> Leaves:
+        return self.encode(Stamp.first(0, 0))
 
     def encode(self, stamp: Stamp) -> Leaves:
         anchor = self.anchor
@@ -116,7 +127,7 @@ class Form:
 def team(group: str, members: list[Mapping[str, Leaf]], name: str = "team") -> Form:
     """A multi-agent form, at the root if `group` is empty. Every member has a `stamp` key."""
     leaves = {
-        join(group, str(agent), path): leaf
+        join(group, f"{agent}.{path}"): leaf
         for agent, member in enumerate(members)
         for path, leaf in {"stamp": Leaf(), **member}.items()
     }

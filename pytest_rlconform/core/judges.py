@@ -10,7 +10,7 @@ from .compare import assert_same_layout, show
 from .outcomes import Violation, require
 from .policy import Policy
 from .probe import Effect, Probe
-from .rows import Rows, flatten, is_under, join, under
+from .rows import Rows, is_under, join, prefixed, under
 from .stamp import Stamp
 
 
@@ -44,7 +44,7 @@ def _diagnose(expected: Stamp, got: Stamp) -> tuple[str, str]:
 
 def _decode(probe: Probe, row: Mapping[str, Any], key: str, where: str) -> Stamp:
     got = {name: value for name, value in row.items() if is_under(name, key)}
-    assert_same_layout(got, flatten(probe.form.encode(Stamp.first(0, 0)), key), where)
+    assert_same_layout(got, prefixed(probe.form.example, key), where)
     stamp = probe.form.decode(under(got, key))
     if stamp is None:
         anchor = join(key, probe.form.anchor)

@@ -10,7 +10,7 @@ from .actions import DISCRETE, action_for, action_sum
 from .forms import BOX, Form, Leaf
 from .progress import beat
 from .rig import Rig
-from .rows import Rows, flatten
+from .rows import Rows, prefixed
 from .stamp import Stamp
 
 
@@ -140,8 +140,8 @@ def rows(count: int, probe: Probe | None = None) -> Rows:
         effect = probe.effect(stamp, action)
         transitions.append(
             {
-                **flatten(probe.form.encode(stamp), "observation"),
-                **flatten(probe.form.encode(effect.stamp), "next_observation"),
+                **prefixed(probe.form.encode(stamp), "observation"),
+                **prefixed(probe.form.encode(effect.stamp), "next_observation"),
                 "action": action,
                 "reward": effect.reward,
                 "terminated": effect.terminated,

@@ -13,8 +13,8 @@ Array = NDArray[Any]
 Leaves = dict[str, Any]
 
 
-def join(*parts: str) -> str:
-    return ".".join(part for part in parts if part)
+def join(prefix: str, path: str) -> str:
+    return f"{prefix}.{path}" if prefix and path else prefix or path
 
 
 def is_under(key: str, prefix: str) -> bool:
@@ -22,8 +22,8 @@ def is_under(key: str, prefix: str) -> bool:
 
 
 def flatten(tree: Any, prefix: str = "") -> Leaves:
-    """The leaves of nested mappings, tuples and lists. A position counts as a key."""
-    if isinstance(tree, Mapping):
+    """The leaves of nested dicts, tuples and lists. A position counts as a key."""
+    if isinstance(tree, dict):
         children = list(tree.items())
     elif isinstance(tree, tuple | list):
         children = list(enumerate(tree))
@@ -58,6 +58,10 @@ def under(leaves: Mapping[str, Any], prefix: str) -> Leaves:
     }
 
 
+def prefixed(leaves: Mapping[str, Any], prefix: str) -> Leaves:
+    return {join(prefix, path): value for path, value in leaves.items()}
+
+
 def as_array(value: Any) -> Array:
     """Text is held as objects, because a fixed-width array would cut longer strings."""
     array = np.asarray(value)
@@ -75,9 +79,10 @@ class Rows:
                 raise ValueError(f"column {key} has shape {column.shape}, in rows of {self.shape}")
 
     @staticmethod
-    def of(trees: Sequence[Mapping[str, Any]]) -> Rows:
-        """One row for each tree. The trees have the same keys."""
-        return Rows.stack([Rows(flatten(tree), ()) for tree in trees])
+    def of(rows: Sequence[Mapping[str, Any]]) -> Rows:
+        """From single rows, which have the same keys."""
+        keys = rows[0] if rows else ()
+        return Rows({key: np.array([row[key] for row in rows]) for key in keys}, (len(rows),))
 
     @staticmethod
     def stack(parts: Sequence[Rows], axis: int = 0) -> Rows:
@@ -136,8 +141,7 @@ class Rows:
 
     def renamed(self, old: str, new: str) -> Rows:
         """Only the columns under `old`, moved to `new`."""
-        moved = {join(new, path): column for path, column in under(self.columns, old).items()}
-        return Rows(moved, self.shape)
+        return Rows(prefixed(under(self.columns, old), new), self.shape)
 
     def __or__(self, other: Rows | Mapping[str, Any]) -> Rows:
         columns = other.columns if isinstance(other, Rows) else other

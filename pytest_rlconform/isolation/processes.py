@@ -14,8 +14,11 @@ import psutil
 
 _SHARED_MEMORY = Path("/dev/shm")
 _PR_SET_CHILD_SUBREAPER = 36
+# Below a test function or a worker's target, a stack holds only what started it.
 _NOISE = re.compile(
-    r"^Extension modules:|^Fatal Python error: Aborted|[/\\](_pytest|pluggy|isolation)[/\\]"
+    r"^(?:Extension modules:|Fatal Python error: Aborted).*\n"
+    r'|^  File ".*(?:_pytest.\w+\.py".*|multiprocessing.process\.py", line \d+ in run)\n(?:  .*\n)*',
+    re.MULTILINE,
 )
 GONE = (psutil.NoSuchProcess, psutil.AccessDenied)
 
@@ -44,7 +47,7 @@ def _has_ended(process: psutil.Process) -> bool:
 
 
 def without_noise(dump: str) -> str:
-    return "\n".join(line for line in dump.splitlines() if line and not _NOISE.search(line))
+    return _NOISE.sub("", dump + "\n").strip()
 
 
 def stacks(runner: int, ignored: Collection[int], read_output: Callable[[], str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_rlconform.core.rows import Array, Leaves, Rows, flatten, under
+from pytest_rlconform.core.rows import Array, Leaves, Rows, prefixed, under
 
 from .async_env import AsyncEnv
 from .buffer import RingBuffer
@@ -107,9 +107,9 @@ class Collector:
         self.rewards[env].append(float(result["reward"]))
         self.current[env] = {
             **start,
-            **flatten(under(decision, "state"), "state"),
-            **flatten(under(result, "next_observation"), "observation"),
-            **flatten(under(result, "next_info"), "info"),
+            **prefixed(under(decision, "state"), "state"),
+            **prefixed(under(result, "next_observation"), "observation"),
+            **prefixed(under(result, "next_info"), "info"),
         }
         return {**start, "action": decision["action"], **result}
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from pytest_rlconform.core.rows import Array, Leaves, Rows, flatten, under
+from pytest_rlconform.core.rows import Array, Leaves, Rows, prefixed, under
 
 from .sub_env import EnvMaker
 from .workers import Worker
@@ -46,7 +46,7 @@ class VectorEnv:
             if ended and stop_at_end:
                 break
             self.reset(ended)
-            current = Rows.of([flatten(latest, "observation") for latest in self.latest])
+            current = Rows.of([prefixed(latest, "observation") for latest in self.latest])
         return Rows.stack(frames, axis=1)
 
     def close(self) -> None:
@@ -67,5 +67,5 @@ class VectorEnv:
         rows = []
         for env in envs:
             self.latest[env], rest = self.workers[env].receive()
-            rows.append({"env": env, **flatten(self.latest[env], key), **rest})
+            rows.append({"env": env, **prefixed(self.latest[env], key), **rest})
         return Rows.of(rows)

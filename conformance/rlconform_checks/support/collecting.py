@@ -1,7 +1,7 @@
 """Run a collector, and judge what it delivered against what the envs say that they did."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -61,15 +61,24 @@ class Collection:
     def collect_in_background(self) -> None:
         """Start, and return when every sub-env is at its gate and its steps should be stored."""
         expected = self.probe.free_steps * len(self.envs)
+        if self.collector.overshoot:  # then the last batch may stay short of its count
+            expected -= self.collector.batch_size
         self.rig.hold(self.envs)
         self.started = True
         self.collector.start()
         wait_until(lambda: self.rows().size >= expected, f"{expected} rows in the buffer")
 
+    def collect_and_hold_prefetching(self) -> Sequence[int]:
+        """Collect the probes' free steps. Returns the sub-envs that are held in a next batch."""
+        held = self.envs if self.make.has(Trait.PREFETCHES) else ()
+        self.rig.hold(held)
+        self.collect(self.probe.free_steps * len(self.envs) // self.collector.batch_size)
+        return held
+
     def let_workers_run_ahead(self) -> None:
         """Wait until they have gone as far as they will, so that no race decides what comes next."""
         last = None
-        while self.make.has(Trait.RUNS_AHEAD) and last != (last := self.steps_taken()):
+        while self.make.has(Trait.PREFETCHES) and last != (last := self.steps_taken()):
             time.sleep(_QUIET_SECONDS)
 
     def steps_taken(self) -> list[int]:

@@ -1,5 +1,6 @@
 """A buffer beside a plain NumPy model of it."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -70,7 +71,7 @@ class Ledger:
 
     def fresh(self, shape: tuple[int, ...]) -> Rows:
         """Rows unlike any that the buffer has held lately."""
-        count = int(np.prod(shape))
+        count = math.prod(shape)
         self.used += count
         return _supply().at(np.arange(self.used - count, self.used) % _SUPPLY).reshape(*shape)
 

@@ -17,7 +17,7 @@ from pytest_rlconform.core.outcomes import arrived, require
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.roles import VectorEnv
-from pytest_rlconform.core.rows import Rows, flatten
+from pytest_rlconform.core.rows import Rows, prefixed
 from pytest_rlconform.core.stamp import Stamp
 
 
@@ -49,7 +49,7 @@ class Stepper:
         self.calls += 1
         actions = [action_for(self.probe.action, starts[env].digest + self.calls) for env in chosen]
         given = state and Rows.of(
-            [flatten(self.probe.form.encode(state[env]), "observation") for env in chosen]
+            [prefixed(self.probe.form.encode(state[env]), "observation") for env in chosen]
         )
         where = f"step call {self.calls}"
         result = one_row_each(self.env.step(np.stack(actions), envs, given or None), chosen, where)

@@ -81,7 +81,7 @@ def _collectors() -> Iterator[Variant]:
         "serial": (envs.serial, 2, set()),
         "parallel": (partial(envs.transformed, envs.parallel), 2, _REMOTE | {Trait.STATISTICS}),
     }
-    ahead = _REMOTE | {Trait.RUNS_AHEAD}
+    ahead = _REMOTE | {Trait.RUNS_AHEAD, Trait.PREFETCHES}
     for kind, env, workers, traits in [
         ("single", "plain", 1, _TYPICAL),
         ("single", "serial", 1, _TYPICAL),

@@ -13,7 +13,7 @@ from tensordict import LazyStackedTensorDict, NonTensorStack, TensorDict
 
 from ...core.forms import Form
 from ...core.outcomes import Blocked
-from ...core.rows import Array, Leaves, Rows, is_under, join, nest, under
+from ...core.rows import Array, Leaves, Rows, is_under, join, nest, prefixed, under
 
 AGENTS = 2
 # These have a last dimension of one in TorchRL.
@@ -120,8 +120,7 @@ def to_rows(data: Any, form: Form, agent_dimension: int = -1) -> Rows:
     columns = {}
     for name, part in [("observation", data), ("next_observation", data.get("next", None))]:
         if part is not None:
-            leaves = observation_in(part, form, agent_dimension)
-            columns |= {join(name, path): leaf for path, leaf in leaves.items()}
+            columns |= prefixed(observation_in(part, form, agent_dimension), name)
     for name, key in _OTHER_COLUMNS.items():
         if (value := common.get(key, None)) is not None:
             columns[name] = to_numpy(value.squeeze(-1) if name in _SIGNALS else value)

@@ -26,5 +26,5 @@ NO_COLUMNS = Refusal(
     AttributeError, "'list' object has no attribute", "a ListStorage holds objects, not columns"
 )
 ONE_ID_PER_ROW = Refusal(
-    RuntimeError, "signal to be 1-dimensional", "the slice sampler takes one trajectory id per row"
+    RuntimeError, "signal to be .-dimensional", "the slice sampler takes one trajectory id per row"
 )

@@ -6,8 +6,6 @@ import traceback
 from dataclasses import dataclass, replace
 from types import FrameType
 
-from hypothesis.errors import Flaky
-
 from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported, Violation
 
@@ -74,6 +72,9 @@ def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:
         return Verdict(Outcome.PASS)
     if limit and limit.covers(error):
         return Verdict(Outcome.UNSUPPORTED, message=limit.reason)
+    # Not at the top: a spawned runner imports this before pytest, which then warns about plugins.
+    from hypothesis.errors import Flaky
+
     if isinstance(error, Flaky):
         # Hypothesis saw a fault that did not come back when it replayed the same input.
         causes = getattr(error, "exceptions", None) or [error.__context__]

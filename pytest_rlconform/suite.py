@@ -1,6 +1,5 @@
 """Mount the installed checks at the virtual path `rlconform/`, under pytest's root."""
 
-import importlib
 import re
 from collections.abc import Generator, Iterable, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import pytest
 
 from rlconform_checks import FAMILIES
 
+from .catalogue import bundled_rules, import_family
 from .core.rules import RULES, check_of
 from .selection import check_in, without_spare_placeholders
 from .spelling import unknown
@@ -17,14 +17,8 @@ from .spelling import unknown
 _SELECTOR = re.compile(r"(?:\.\.?/)*(rlconform(?:/.*)?)")
 
 
-def import_family(family: str) -> Any:
-    return importlib.import_module(f"rlconform_checks.{FAMILIES[family]}")
-
-
 def _rule_ids(names: Sequence[str]) -> set[str]:
-    for family in FAMILIES:
-        import_family(family)
-    bundled = {id: rule for id, rule in RULES.items() if rule.family in FAMILIES}
+    bundled = {rule.id: rule for rule in bundled_rules()}
     chosen: set[str] = set()
     for name in names:
         matching = {id for id, rule in bundled.items() if name.upper() in (id, rule.family)}

@@ -219,10 +219,14 @@ def test_replies_after_a_timeout(rl_make_async_env: Maker[AsyncEnv]) -> None:
     try:
         early = flight.env.receive(timeout=0.02)
     except TimeoutError:
-        with rl_make_async_env.may_refuse():
-            flight.keep_flying()
+        pass
     else:
         raise Violation("unasked:result", f"the wait returned {early}, with every step held")
+    with rl_make_async_env.may_refuse():
+        flight.land()
+    flight.write_off()  # an env that will not wait again has given those steps up
+    with rl_make_async_env.may_refuse():
+        flight.keep_flying()
 
 
 @rule("ASYNC-8", level="should")

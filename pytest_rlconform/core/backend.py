@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
@@ -95,7 +95,7 @@ class Backend:
     # Slow one-off work, such as compiling kernels. It runs before any deadline starts.
     warm_up: Callable[[], None] = lambda: None
     # Rules that have no meaning for this backend. Others that fit no variant show as unsupported.
-    exempt: Set[str] = frozenset()
+    exempt: Container[str] = frozenset()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.+-]+", self.name, re.ASCII):

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .rows import Leaves, join, nest
+from .rows import Leaves, join, nest, under
 from .stamp import Stamp
 
 LIMIT = 2**24
@@ -99,6 +99,13 @@ class Form:
     @property
     def anchor(self) -> str:
         return next(iter(self.leaves))
+
+    @cached_property
+    def agents(self) -> list[str]:
+        """The paths of a team's members."""
+        group = self.positional or ""
+        numbers = dict.fromkeys(path.partition(".")[0] for path in under(self.leaves, group))
+        return [join(group, number) for number in numbers] if self.team else []
 
     @cached_property
     def example(self) -> Leaves:

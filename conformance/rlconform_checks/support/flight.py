@@ -107,6 +107,9 @@ class Flight:
         self.rig.release_all()
         self.await_results(self.everyone)
 
+    def write_off(self) -> None:
+        self.due = {env: [] for env in self.everyone}
+
     def keep_flying(self) -> None:
         """Two more rounds, in which a reply left over from earlier would show."""
         self.land()

@@ -51,6 +51,7 @@ def buffer(make: Maker[Buffer], form: Form) -> Callable[[], None]:
     filled.extend(rows)  # storage is laid out on the first write
 
     def judge() -> None:
+        judge_rows(filled.contents(), probe)  # first, since it can say where a wrong value is from
         assert_same_rows(filled.contents().flat(), rows, "the buffer")
         judge_rows(filled.sample(3).rows, probe)
 

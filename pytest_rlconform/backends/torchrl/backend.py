@@ -16,6 +16,7 @@ from .vector_env import VectorEnvAdapter
 
 _NATIVE = {Trait.STEP_INPUT, Trait.TEAMS}
 _TYPICAL, _REMOTE = {Trait.TYPICAL}, {Trait.PROCESSES}
+_SAME_KEYS = {"NEST-7/*-keys*": limits.NO_EXCLUSIVE_KEYS}
 _POOLS = {
     "thread": (partial(envs.pool, backend="threading"), _TYPICAL),
     "process": (partial(envs.pool, backend="multiprocessing"), _REMOTE),
@@ -31,7 +32,7 @@ def _vector_env(
     autoreset: Literal["caller", "same-step"] = "caller",
 ) -> Variant:
     build = partial(VectorEnvAdapter, host, autoreset)
-    return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size)
+    return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size, limits=_SAME_KEYS)
 
 
 def _vector_envs() -> Iterator[Variant]:
@@ -45,7 +46,8 @@ def _vector_envs() -> Iterator[Variant]:
         transformed = partial(envs.transformed, host, use_buffers=use_buffers)
         yield _vector_env(f"{name}-transformed", transformed, traits, size)
     for name, (pool, traits) in _POOLS.items():
-        variant = _vector_env(f"pool-{name}", pool, batched | traits, 2, "same-step")
+        # The docs list the classes that heed a `_step` mask, and the pool is not among them.
+        variant = _vector_env(f"pool-{name}", pool, _NATIVE | traits, 2, "same-step")
         yield replace(variant, refusals=[limits.FIXED_SHAPES_ONLY] if name == "shm" else [])
     for variant in (
         _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), _TYPICAL, 1),
@@ -64,8 +66,8 @@ def _async_envs() -> Iterator[Variant]:
 def _collector(name: str, setup: collector.Setup, traits: set[Trait], size: int) -> Variant:
     common = _NATIVE | {Trait.YIELDS, Trait.OWNS_BUFFER, Trait.BACKGROUND, Trait.RECURRENT}
     build = partial(collector.CollectorAdapter, setup)
-    refusals = [limits.RANK_TOO_HIGH, limits.NO_EXCLUSIVE_KEYS]
-    return Variant(name, Role.COLLECTOR, build, common | traits, size, refusals)
+    refusals = [limits.RANK_TOO_HIGH]
+    return Variant(name, Role.COLLECTOR, build, common | traits, size, refusals, _SAME_KEYS)
 
 
 def _collectors() -> Iterator[Variant]:

@@ -1,5 +1,6 @@
 """Every local collector class in the collector role."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,9 +17,9 @@ from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.roles import CollectorPlan, EpisodeStatistic
 from ...core.rows import Array, Rows
-from .convert import AGENTS, at_root, available, to_rows
+from .convert import agent_shape, available, to_rows
 from .envs import Host
-from .probe import PolicyModule
+from .probe import PolicyModule, vet
 from .releases import collector_class, collector_defaults, offered, required, write_mode
 
 
@@ -48,6 +49,7 @@ class CollectorAdapter:
     def __init__(self, setup: Setup, plan: CollectorPlan) -> None:
         self.setup, self.plan, self.form = setup, plan, plan.policy.probe.form
         cls, kind, share = collector_class(setup.kind), setup.kind, setup.per_worker
+        vet(plan.probes[0])
         if plan.policy.normalised:
             offered(torchrl.envs, "ActionScaling")
         makers = [
@@ -63,7 +65,7 @@ class CollectorAdapter:
         self.collector = cls(
             makers[0] if kind in ("single", "async") else makers,
             policy=self.policy,
-            frames_per_batch=self.batch_size * (AGENTS if at_root(self.form) else 1),
+            frames_per_batch=self.batch_size * math.prod(agent_shape(self.form)),
             total_frames=-1,
             **collector_defaults(kind),
             **self._options(cls),

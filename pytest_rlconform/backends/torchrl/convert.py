@@ -15,7 +15,6 @@ from ...core.forms import Form
 from ...core.outcomes import Blocked
 from ...core.rows import Array, Leaves, Rows, is_under, join, nest, prefixed, under
 
-AGENTS = 2
 # These have a last dimension of one in TorchRL.
 _SIGNALS = ("reward", "terminated", "truncated", "info.tag", "next_info.tag")
 _OTHER_COLUMNS = {
@@ -38,6 +37,11 @@ def available(device: str) -> str:
 
 def at_root(form: Form) -> bool:
     return form.team and not form.positional
+
+
+def agent_shape(form: Form) -> tuple[int, ...]:
+    """What the form adds to the batch shape."""
+    return (len(form.agents),) if at_root(form) else ()
 
 
 def native_key(path: str) -> tuple[str, ...]:
@@ -79,9 +83,7 @@ def pack(form: Form, observation: Leaves, others: Leaves, shape: tuple[int, ...]
         return tensordict_of(
             {path or "observation": v for path, v in observation.items()} | others, shape
         )
-    members = [
-        under(observation, join(form.positional or "", str(agent))) for agent in range(AGENTS)
-    ]
+    members = [under(observation, agent) for agent in form.agents]
     if at_root(form):
         members = [member | {key: np.array(v) for key, v in others.items()} for member in members]
     team = LazyStackedTensorDict(*(tensordict_of(m, shape) for m in members), stack_dim=len(shape))
@@ -89,7 +91,7 @@ def pack(form: Form, observation: Leaves, others: Leaves, shape: tuple[int, ...]
 
 
 def for_each_agent(form: Form, tensor: Any, dimension: int) -> Any:
-    return torch.stack([tensor] * AGENTS, dimension) if at_root(form) else tensor
+    return torch.stack([tensor] * len(form.agents), dimension) if at_root(form) else tensor
 
 
 def _agent(data: Any, agent: int, dimension: int) -> Any:
@@ -102,10 +104,7 @@ def observation_in(data: Any, form: Form, agent_dimension: int = -1) -> Leaves:
     if form.team:
         team = data if at_root(form) else data.get(form.positional)
         dimension = agent_dimension if at_root(form) else -1
-        holders = {
-            join(form.positional or "", str(agent)): _agent(team, agent, dimension)
-            for agent in range(AGENTS)
-        }
+        holders = {path: _agent(team, n, dimension) for n, path in enumerate(form.agents)}
     leaves = {}
     for prefix, holder in holders.items():
         for path in under(form.leaves, prefix):

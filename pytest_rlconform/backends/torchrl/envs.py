@@ -23,23 +23,35 @@ def bare(probes: Sequence[Probe], leaf: Leaf = TorchProbe) -> Any:
     return leaf(probe)
 
 
-def serial(probes: Sequence[Probe], leaf: Leaf = TorchProbe, **options: Any) -> Any:
-    return SerialEnv(len(probes), [partial(leaf, probe) for probe in probes], **options)
+def _makers(probes: Sequence[Probe], leaf: Leaf, *, one_each: bool) -> dict[str, Any]:
+    """A batched env takes other paths for one maker with arguments than for a list of makers."""
+    if one_each:
+        return {"create_env_fn": [partial(leaf, probe) for probe in probes]}
+    return {"create_env_fn": partial(leaf), "create_env_kwargs": [{"probe": p} for p in probes]}
 
 
-def parallel(probes: Sequence[Probe], leaf: Leaf = TorchProbe, **options: Any) -> Any:
-    method = multiprocessing.get_start_method()
-    makers = [partial(leaf, probe) for probe in probes]
-    return ParallelEnv(len(probes), makers, mp_start_method=method, **options)
+def serial(
+    probes: Sequence[Probe], leaf: Leaf = TorchProbe, *, one_each: bool = False, **options: Any
+) -> Any:
+    return SerialEnv(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
+
+
+def parallel(
+    probes: Sequence[Probe], leaf: Leaf = TorchProbe, *, one_each: bool = False, **options: Any
+) -> Any:
+    options["mp_start_method"] = multiprocessing.get_start_method()
+    return ParallelEnv(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
 
 
 def _summing(probe: Probe) -> Any:
     return TransformedEnv(TorchProbe(probe), RewardSum())
 
 
-def transformed(host: Callable[..., Any], probes: Sequence[Probe], **options: Any) -> Any:
+def transformed(host: Callable[..., Any], probes: Sequence[Probe], use_buffers: bool = True) -> Any:
     """With one transform on each sub-env and one on the batch."""
-    return TransformedEnv(host(probes, _summing, **options), StepCounter())
+    # Given a list of makers, releases up to 0.11 at least turn buffers on, whatever was asked.
+    env = host(probes, _summing, one_each=use_buffers, use_buffers=use_buffers)
+    return TransformedEnv(env, StepCounter())
 
 
 def pool(probes: Sequence[Probe], backend: str, exchange: str = "queue") -> Any:

@@ -17,7 +17,9 @@ RANK_TOO_HIGH = Refusal(
     "a storage cannot have more dimensions than the batches",
 )
 NO_EXCLUSIVE_KEYS = Refusal(
-    RuntimeError, "exclusive keys are not permitted", "collectors want the same keys of every agent"
+    AssertionError,
+    "specs with exclusive keys",
+    "check_env_specs wants the same keys of every agent",
 )
 BAD_WRITE = Refusal(
     (IndexError, KeyError, RuntimeError, TypeError, ValueError), "", "a write must fit its place"

@@ -1,5 +1,6 @@
 """The probe as a TorchRL env, and the suite's policy as a TorchRL module."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,15 @@ from torchrl.data import (
     NonTensor,
     Unbounded,
 )
-from torchrl.envs import EnvBase
+from torchrl.envs import EnvBase, check_env_specs
 
 from ...core.actions import CHOICES, HIGH, LOW
 from ...core.forms import LIMIT, PACKED_LIMIT, Form, Leaf
 from ...core.policy import Policy
 from ...core.probe import Probe
-from ...core.rows import Leaves, flatten, join, nest, under
+from ...core.rows import Leaves, flatten, nest, under
 from .convert import (
-    AGENTS,
+    agent_shape,
     at_root,
     for_each_agent,
     native_key,
@@ -53,7 +54,7 @@ def _observation_spec(form: Form, others: Leaves) -> Any:
     specs = {path: _leaf_spec(leaf) for path, leaf in form.leaves.items()}
     if not form.team:
         return _composite(specs | others)
-    members = [under(specs, join(form.positional or "", str(agent))) for agent in range(AGENTS)]
+    members = [under(specs, agent) for agent in form.agents]
     if at_root(form):
         return torch.stack([_composite(member | others) for member in members])
     return Composite({form.positional: torch.stack([_composite(m) for m in members]), **others})
@@ -61,7 +62,7 @@ def _observation_spec(form: Form, others: Leaves) -> Any:
 
 class TorchProbe(EnvBase):
     def __init__(self, probe: Probe) -> None:
-        batch = (AGENTS,) if at_root(probe.form) else ()
+        batch = agent_shape(probe.form)
         super().__init__(batch_size=torch.Size(batch))
         self.inner, self.form = probe(), probe.form
         self.observation_spec = _observation_spec(
@@ -103,6 +104,13 @@ class TorchProbe(EnvBase):
 
     def _set_seed(self, seed: int | None) -> None:
         pass
+
+
+def vet(probe: Probe) -> None:
+    """The docs ask that an env pass `check_env_specs`, which has its say on agents' own keys."""
+    form = probe.form
+    if len({frozenset(under(form.leaves, agent)) for agent in form.agents}) > 1:
+        check_env_specs(TorchProbe(replace(probe, rig=None)), return_contiguous=False)
 
 
 class PolicyModule(TensorDictModuleBase):

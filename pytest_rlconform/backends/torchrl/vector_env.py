@@ -9,9 +9,9 @@ import torch
 from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.rows import Array, Rows, under
-from .convert import AGENTS, at_root, for_each_agent, pack, to_rows
+from .convert import at_root, for_each_agent, pack, to_rows
 from .envs import Host
-from .probe import PolicyModule
+from .probe import PolicyModule, vet
 
 OUTPUTS = ("next_observation", "next_info", "reward", "terminated", "truncated")
 
@@ -22,6 +22,7 @@ class VectorEnvAdapter:
     def __init__(
         self, host: Host, autoreset: Literal["caller", "same-step"], probes: Sequence[Probe]
     ) -> None:
+        vet(probes[0])
         self.env, self.autoreset = host(probes), autoreset
         self.form, self.size = probes[0].form, len(probes)
         # An env on its own has no dimension for sub-envs.
@@ -74,7 +75,7 @@ class VectorEnvAdapter:
 
     def _mask(self, envs: Sequence[int]) -> Any:
         mask = torch.as_tensor(np.isin(np.arange(self.size), envs).reshape(self.batch))
-        return mask.unsqueeze(-1).expand(*self.batch, AGENTS) if at_root(self.form) else mask
+        return for_each_agent(self.form, mask, len(self.batch))
 
     def _rows(self, data: Any, envs: Sequence[int] | None) -> Rows:
         rows = to_rows(data, self.form)

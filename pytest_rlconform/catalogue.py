@@ -1,0 +1,48 @@
+"""The rule catalogue, drawn from the declarations: `python -m pytest_rlconform.catalogue`."""
+
+import importlib
+from collections.abc import Iterator
+from types import ModuleType
+
+from rlconform_checks import FAMILIES
+
+from .core.rules import RULES, Rule
+
+_INTRODUCTION = """\
+# Rules
+
+<!-- Generated: python -m pytest_rlconform.catalogue > docs/rules.md -->
+
+A rule's id is permanent. A broken `must` fails. A broken `should` warns, and fails under
+`--rl-strict`. Choose rules with `--rl-rule STEP-3`, or a family with `--rl-rule STEP`."""
+
+
+def import_family(family: str) -> ModuleType:
+    return importlib.import_module(f"rlconform_checks.{FAMILIES[family]}")
+
+
+def bundled_rules() -> list[Rule]:
+    rules: list[Rule] = []
+    for family in FAMILIES:
+        import_family(family)
+        rules += sorted((r for r in RULES.values() if r.family == family), key=lambda r: r.number)
+    return rules
+
+
+def _lines() -> Iterator[str]:
+    yield _INTRODUCTION
+    rules = bundled_rules()
+    for family in FAMILIES:
+        yield f"\n## {family}\n\n{import_family(family).__doc__}\n"
+        yield "| Id | Level | Rule | Notes |\n|---|---|---|---|"
+        for rule in rules:
+            if rule.family == family:
+                yield f"| {rule.id} | {rule.level} | {rule.sentence} | {rule.notes} |"
+
+
+def markdown() -> str:
+    return "\n".join(_lines()) + "\n"
+
+
+if __name__ == "__main__":
+    print(markdown(), end="")

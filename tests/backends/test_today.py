@@ -1,0 +1,77 @@
+"""Today's releases: every outcome is the recorded one, and every red one has its finding."""
+
+import subprocess
+import sys
+from fnmatch import fnmatchcase
+
+import pytest
+
+from pytest_rlconform.settings import tomllib
+
+from ..harness import RED, ROOT, environment, suite
+from .expected import read_expected
+
+BACKENDS = ["torchrl", "tianshou"]
+FINDINGS = tomllib.loads((ROOT / "findings" / "checks.toml").read_text())
+SCRIPTS = [f"{backend}/{name}" for backend in BACKENDS for name in FINDINGS[backend]]
+
+
+@pytest.mark.libraries
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_outcomes_are_the_recorded_ones(tmp_path, backend):
+    run = suite(tmp_path, "--rl-backend", backend, env=environment(CUDA_VISIBLE_DEVICES=""))
+    assert run.verdicts() == read_expected(backend)
+    assert run.status == 1
+
+
+@pytest.mark.parametrize(
+    ("backend", "rule", "variant", "outcome"),
+    [
+        ("torchrl", "STEP-2", "parallel-buffers/state", "pass"),
+        ("torchrl", "STEP-4", "parallel-buffers/edited", "warn"),
+        ("torchrl", "STEP-7", "multisync-plain/fork", "fail"),
+        ("torchrl", "COLL-7", "multisync-parallel/step-rank1-chunk3", "fail"),
+        ("torchrl", "NEST-6", "bare/root-rollout", "pass"),
+        ("torchrl", "NEST-6", "parallel-buffers/group-rollout", "fail"),
+        ("torchrl", "NEST-7", "bare/root-shapes-rollout", "pass"),
+        ("torchrl", "NEST-7", "serial-buffers/root-shapes-rollout", "fail"),
+        ("torchrl", "WRITE-3", "tensor-rank1/read", "pass"),
+        ("torchrl", "WRITE-3", "tensor-rank2/read", "fail"),
+        ("torchrl", "WRITE-4", "tensor-rank1/assign-column", "fail"),
+        ("torchrl", "WRITE-5", "tensor-rank1/index-key", "warn"),
+        ("tianshou", "ASYNC-2", "async-collector-subproc/in-flight-1", "pass"),
+        ("tianshou", "ASYNC-2", "async-collector-subproc/in-flight-3", "fail"),
+        ("tianshou", "ASYNC-3", "async-collector-subproc/reset-envs-rows", "fail"),
+        ("tianshou", "COLL-10", "async-collector-dummy/stateless", "fail"),
+    ],
+)
+def test_recording_again_cannot_lose_a_reported_bug(backend, rule, variant, outcome):
+    assert read_expected(backend)[rule, backend, variant][0] == outcome
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_each_red_check_has_one_finding_and_no_other_check_has(backend):
+    wrong = {}
+    for (rule, _, variant), (outcome, _) in read_expected(backend).items():
+        findings = [
+            name
+            for name, finding in FINDINGS[backend].items()
+            if any(fnmatchcase(f"{rule} {variant}", pattern) for pattern in finding["checks"])
+        ]
+        if outcome == "error" or (outcome in ("pass", *RED) and len(findings) != (outcome in RED)):
+            wrong[rule, variant] = outcome, findings
+    assert wrong == {}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_finding_is_documented_and_uses_only_its_library(script):
+    assert f"findings/{script}.py" in (ROOT / "docs" / "findings.md").read_text()
+    assert "rlconform" not in (ROOT / "findings" / f"{script}.py").read_text()
+
+
+@pytest.mark.libraries
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_script_shows_the_finding(tmp_path, script):
+    command = [sys.executable, ROOT / "findings" / f"{script}.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, "DEFECT:" in done.stdout) == (1, True), done.stdout + done.stderr

@@ -1,0 +1,48 @@
+import pytest
+
+from pytest_rlconform import Backend
+from pytest_rlconform.catalogue import bundled_rules
+
+from ..backends.faults import FAULTS
+from ..harness import suite
+from . import MUTANTS, async_, coll, legal, nest, step, write  # noqa: F401
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    backends = [f"--rl-backend={mutant.target}" for mutant in MUTANTS]
+    return suite(tmp_path_factory.mktemp("mutants"), *backends)
+
+
+@pytest.mark.parametrize("mutant", MUTANTS, ids=lambda mutant: f"{mutant.rule}-{mutant.name}")
+def test_mutant_fails_its_rule_with_its_signature(run, mutant):
+    level = {rule.id: rule.level for rule in bundled_rules()}[mutant.rule]
+    results = run.where(subject=mutant.name)
+    seen = {(result["rule"], result["outcome"], result["signature"]) for result in results}
+    assert (mutant.rule, "fail" if level == "must" else "warn", mutant.signature) in seen
+
+
+def test_no_mutant_makes_the_suite_blame_itself(run):
+    assert run.where(outcome="error") == []
+
+
+def test_every_rule_has_a_mutant():
+    covered = {mutant.rule for mutant in MUTANTS}
+    # The reference has no devices, so that rule's mutant sits beneath the TorchRL adapter.
+    assert {rule.id for rule in bundled_rules()} - covered == {"COLL-9"}
+    assert "COLL-9" in {fault.rule for fault in FAULTS.values()}
+
+
+def test_legal_alternatives_pass(tmp_path):
+    backends = {name: value for name, value in vars(legal).items() if isinstance(value, Backend)}
+    # The reference's own rollout loop is written for resets by the caller.
+    run = suite(
+        tmp_path,
+        *(f"--rl-backend={legal.__name__}:{name}" for name in backends),
+        "-k",
+        "not rollout",
+    )
+    assert run.red() == []
+    assert {result["subject"] for result in run.where(outcome="pass")} == {
+        b.name for b in backends.values()
+    }

@@ -1,0 +1,147 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from ..harness import environment, pytest_in, suite
+
+BROKEN = "--rl-backend=tests.plugin.broken:"
+AROUND_STEP_6 = (
+    "--rl-rule=STEP-5",
+    "--rl-rule=STEP-6",
+    "--rl-rule=STEP-7",
+    "-k",
+    "not STEP-7 or forkserver",
+)
+
+
+class Scene:
+    def __init__(self, folder):
+        self.folder, self.notes_file = folder, folder / "notes"
+        self.notes_file.touch()
+        self.temporary = folder / "tmp"
+        self.temporary.mkdir()
+        self.env = environment(NOTES=str(self.notes_file), TMPDIR=str(self.temporary))
+
+    def run(self, *arguments):
+        return suite(self.folder, "--rl-hang-seconds=1", *arguments, env=self.env)
+
+    def notes(self, kind):
+        lines = (line.split() for line in self.notes_file.read_text().splitlines())
+        return [value for name, value in lines if name == kind]
+
+    def leftovers(self):
+        assert self.notes("pid") and self.notes("shm")
+        return [
+            *(pid for pid in self.notes("pid") if psutil.pid_exists(int(pid))),
+            *(name for name in self.notes("shm") if Path("/dev/shm", name).exists()),
+            *self.temporary.iterdir(),
+        ]
+
+
+@pytest.fixture
+def scene(tmp_path_factory):
+    return Scene(tmp_path_factory.mktemp("s"))  # short, for the sockets in it
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+@pytest.mark.parametrize("method", ["forkserver", "spawn"])
+@pytest.mark.parametrize(
+    ("backend", "signature", "words"),
+    [
+        ("wait_for_ever_in_check", "hang", "were idle"),
+        ("wait_for_ever_in_worker", "hang", "were idle"),
+        ("spin_in_check", "hang", "spun"),
+        ("segfault_in_check", "crash", "SIGSEGV"),
+        ("segfault_in_worker", "raises:EOFError@receive", "Segmentation fault"),
+        ("leave_in_check", "crash", "status 7"),
+        ("leave_in_worker", "raises:EOFError@receive", "EOFError"),
+    ],
+)
+def test_fault_is_one_failure_and_leaves_nothing(scene, method, backend, signature, words):
+    run = scene.run(BROKEN + backend, f"--rl-start-method={method}", *AROUND_STEP_6)
+    assert [(r["rule"], r["outcome"], r["signature"]) for r in run.red()] == [
+        ("STEP-6", "fail", signature)
+    ]
+    assert run.where(rule="STEP-7", outcome="pass"), "the run goes on"
+    assert run.status == 1
+    assert words in run.output
+    assert scene.leftovers() == []
+    if (backend, method) != ("leave_in_worker", "spawn"):  # a fresh interpreter has no hook there
+        assert f"in {backend.partition('_in_')[0]}\n" in run.output, "the faulty process's stack"
+        assert run.output.count("in _serve\n") >= 3, "every worker's stack"
+
+
+@pytest.mark.parametrize(
+    "ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+)
+def test_ending_pytest_leaves_nothing(scene, ending):
+    arguments = [
+        "-p",
+        "rlconform",
+        BROKEN + "wait_for_ever_in_worker",
+        "--rl-rule=STEP-6",
+        "--rl-hang-seconds=99",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "pytest", *arguments],
+        cwd=scene.folder,
+        env=scene.env,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        assert eventually(lambda: scene.notes("waiting"))
+        os.killpg(process.pid, ending)  # as a terminal does
+    if ending == signal.SIGINT:
+        assert (process.returncode, scene.leftovers()) == (pytest.ExitCode.INTERRUPTED, [])
+    assert eventually(lambda: not scene.leftovers()), scene.leftovers()
+
+
+def test_slow_env_is_no_hang(scene):
+    run = scene.run(BROKEN + "SLOW", "--rl-rule=STEP-6")
+    assert [result["outcome"] for result in run.results] == ["pass"]
+    assert run.results[0]["seconds"] > 2
+
+
+def test_hang_on_close_is_the_checks_one_failure(scene):
+    run = scene.run(BROKEN + "HANGS_ON_CLOSE", "--rl-rule=STEP-6")
+    assert [result["signature"] for result in run.results] == ["hang"]
+    assert " 1 failed in " in run.output
+
+
+def test_nested_workers_start_warm(scene):
+    (scene.folder / "test_warm.py").write_text(
+        "import wave\n"  # which a cold interpreter has not imported
+        "from tests.plugin.broken import start_worker\n"
+        "def test_it(rl_container):\n"
+        "    start_worker(depth=2)\n"
+    )
+    assert pytest_in(scene.folder, env=scene.env).status == 0
+    assert scene.notes("warm") == ["True"] * 3
+
+
+def test_spawn_gives_the_same_verdicts(tmp_path):
+    backends = ["reference", "tests.mutants.step:FeedsTheResetObservation.backend"]
+    chosen = [f"--rl-backend={','.join(backends)}", "--rl-rule=STEP-3,ASYNC-2,COLL-6,WRITE-6"]
+    warm = suite(tmp_path, *chosen).verdicts()
+    assert suite(tmp_path, *chosen, "--rl-start-method=spawn").verdicts() == warm
+    assert {outcome for outcome, _ in warm.values()} == {"pass", "fail"}
+
+
+def test_worker_output_is_captured_or_shown(scene):
+    arguments = (BROKEN + "CHATTY", "--rl-rule=STEP-6")
+    assert "hello" not in scene.run(*arguments).output
+    assert scene.run(*arguments, "-s").output.count("a worker says hello") == 3
+    assert scene.run(*arguments, "-rP").output.count("a worker says hello") == 3

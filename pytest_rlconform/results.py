@@ -14,6 +14,7 @@ from .core.outcomes import Outcome
 from .settings import Settings
 
 FORMAT = 1
+_NO_MATCH = "the selection matches no check"
 
 
 @dataclass
@@ -84,7 +85,7 @@ class Recorder:
         option, status = session.config.option, session.exitstatus
         if option.collectonly or option.setuponly or option.showfixtures:
             if status == pytest.ExitCode.NO_TESTS_COLLECTED:
-                self.problems.append("the selection matches no check")
+                self.problems.append(_NO_MATCH)
         elif status != pytest.ExitCode.USAGE_ERROR:
             self._write_reports(
                 complete=status != pytest.ExitCode.INTERRUPTED and not session.shouldfail
@@ -102,10 +103,8 @@ class Recorder:
                     "no test used an rl_ fixture; to run the suite, add -p rlconform"
                 )
         elif not self._ran_a_test:
-            reason = "each check chosen was unsupported or blocked"
-            self.problems.append(
-                f"nothing was checked: {reason if self._results else 'the selection matches no check'}"
-            )
+            reason = "each check chosen was unsupported or blocked" if self._results else _NO_MATCH
+            self.problems.append(f"nothing was checked: {reason}")
 
     def _write_reports(self, *, complete: bool) -> None:
         fields = (

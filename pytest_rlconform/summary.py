@@ -69,7 +69,7 @@ def table(results: Sequence[Result], subjects: Sequence[str]) -> list[str]:
 def _reference_only() -> str:
     libraries = installed()
     advice = (
-        f"Installed backends: {', '.join(libraries)}. To check one, add --rl-backend {libraries[0]}."
+        f"Installed backends: {', '.join(libraries)}. Try --rl-backend {libraries[0]}."
         if libraries
         else f"Installed backends: none. There are backends for {' and '.join(LIBRARIES)}."
     )

@@ -1,5 +1,6 @@
 """Give each check a verdict, and put it on pytest's reports in words."""
 
+import os
 import shlex
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
 from .selection import MAKERS, case_of, check_in, choices_of, variant_of
 from .settings import Settings
+from .suite import Families
 
 VERDICT = pytest.StashKey[Verdict]()
 _SKIPPED = (Outcome.UNSUPPORTED, Outcome.BLOCKED)
@@ -20,7 +22,7 @@ _SKIPPED = (Outcome.UNSUPPORTED, Outcome.BLOCKED)
 
 def _limit(item: pytest.Item, check: Check) -> Refusal | None:
     variant = choices_of(item)[0].variant
-    return variant and variant.limit_for(f"{check.rule.id}/{case_of(item)}")
+    return variant.limit_for(f"{check.rule.id}/{case_of(item)}") if variant else None
 
 
 class Verdicts:
@@ -55,7 +57,7 @@ class Verdicts:
                 maker.abandon()
         check = check_in(item)
         if check or (choices_of(item) and isinstance(error, Unsupported | Blocked)):
-            verdict = verdict_for(error, check and _limit(item, check))
+            verdict = verdict_for(error, _limit(item, check) if check else None)
             if error and self.read_output:
                 verdict = traced_to_worker(verdict, self.read_output())
             if check:
@@ -112,13 +114,13 @@ class Verdicts:
             report.longrepr = (item.nodeid.partition("::")[0], None, report.longrepr[2])  # type: ignore[assignment]
 
     def _rerun(self, item: pytest.Item) -> str:
-        words = ["pytest", "-p", "rlconform", "--rl-backend", choices_of(item)[0].asked_as]
+        options = ["--rl-backend", choices_of(item)[0].asked_as]
         if self.settings.start_method:
-            words += ["--rl-start-method", self.settings.start_method]
-        if not item.nodeid.startswith("rlconform/") or item.path.exists():
-            # A user's own check, which needs no suite beside it.
-            return shlex.join(["pytest", *words[3:], item.config.cwd_relative_nodeid(item.nodeid)])
-        return shlex.join([*words, item.nodeid])
+            options += ["--rl-start-method", self.settings.start_method]
+        if item.getparent(Families):
+            return shlex.join(["pytest", "-p", "rlconform", *options, item.nodeid])
+        file = os.path.relpath(item.path, item.config.invocation_params.dir)  # a user's own check
+        return shlex.join(["pytest", *options, f"{file}::{item.nodeid.partition('::')[2]}"])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> Any:

@@ -117,14 +117,14 @@ def test_write_does_not_depend_on_the_fill(rl_make_buffer: Maker[Buffer], form: 
 
 
 def what_works(make: Maker[Buffer], index: Any) -> str:
-    for name, form in [
-        (make(BufferPlan()).keyed_write, lambda ledger: writes.key_at(ledger, REWARD, index)),
-        (
-            "buffer[key][index] = values",
-            lambda ledger: writes.chained(ledger, "key-index", REWARD, index),
+    forms: dict[str, Callable[[Ledger], Write]] = {
+        make(BufferPlan()).keyed_write: lambda ledger: writes.key_at(ledger, REWARD, index),
+        "buffer[key][index] = values": lambda ledger: writes.chained(
+            ledger, "key-index", REWARD, index
         ),
-        ("buffer[index] = rows", lambda ledger: writes.rows_at(ledger, index)),
-    ]:
+        "buffer[index] = rows": lambda ledger: writes.rows_at(ledger, index),
+    }
+    for name, form in forms.items():
         ledger = Ledger(make, LENGTH)
         with suppress(Unsupported, Violation):
             if ledger.attempt(form(ledger)) == "lands":

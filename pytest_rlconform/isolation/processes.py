@@ -17,7 +17,8 @@ _PR_SET_CHILD_SUBREAPER = 36
 # Below a test function or a worker's target, a stack holds only what started it.
 _NOISE = re.compile(
     r"^(?:Extension modules:|Fatal Python error: Aborted).*\n"
-    r'|^  File ".*(?:_pytest.\w+\.py".*|multiprocessing.process\.py", line \d+ in run)\n(?:  .*\n)*',
+    r'|^  File ".*(?:_pytest.\w+\.py".*|multiprocessing.process\.py", line \d+ in run)\n'
+    r"(?:  .*\n)*",
     re.MULTILINE,
 )
 GONE = (psutil.NoSuchProcess, psutil.AccessDenied)

@@ -19,7 +19,7 @@ def start_forkserver() -> int:
     from multiprocessing import forkserver  # absent on Windows
 
     server: Any = forkserver._forkserver
-    address = connection.arbitrary_address("AF_UNIX")
+    address = vars(connection)["arbitrary_address"]("AF_UNIX")
     alive_read, alive_write = os.pipe()
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)

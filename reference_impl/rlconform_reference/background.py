@@ -28,7 +28,7 @@ class BackgroundCollector:
             self.collector.collect()
 
     def stop(self) -> None:
-        """Return once the batch in hand is written. Raises what ended the collection, if anything."""
+        """Return once the batch in hand is written, or raise what ended the collection."""
         self.stopping.set()
         if running := self.running:
             self.running = None

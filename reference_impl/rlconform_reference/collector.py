@@ -90,7 +90,7 @@ class Collector:
         if self.action_bounds is None:
             return action
         low, high = self.action_bounds
-        return low + (action + 1) / 2 * (high - low)
+        return np.asarray(low + (action + 1) / 2 * (high - low))
 
     def record(self, results: Rows) -> Rows:
         """Turn the results of steps into transitions, and restart the episodes that ended."""

@@ -12,6 +12,7 @@ from multiprocessing import shared_memory
 from pathlib import Path
 
 from pytest_rlconform import Refusal
+from pytest_rlconform.core.probe import LONG
 from rlconform_reference import VectorEnv
 from rlconform_reference.sub_env import SubEnv
 
@@ -53,28 +54,26 @@ def spin():
         pass
 
 
-def breaks(fault, base):
-    """Only on a partial step, so that STEP-6 breaks and the checks around it do not."""
+def break_down():
+    leak()
+    globals()[os.environ["FAULT"]]()
 
-    class InTheCheck(VectorEnv):
-        def step(self, action, envs=None, state=None):
-            if envs is not None:
-                for worker in self.workers:
-                    note("pid", worker.process.pid)
-                leak()
-                fault()
-            return super().step(action, envs, state)
 
-    class InAWorker(SubEnv):
-        def step(self, action, state):
-            if self.env.probe.env == 1 and self.env.probe.script[0].length > 100:
-                leak()
-                fault()
-            return super().step(action, state)
+# Both break in STEP-6 only, and not in the checks around it.
+class InTheCheck(VectorEnv):
+    def step(self, action, envs=None, state=None):
+        if envs is not None:
+            for worker in self.workers:
+                note("pid", worker.process.pid)
+            break_down()
+        return super().step(action, envs, state)
 
-    return replace(
-        backend_with({"check": InTheCheck, "worker": InAWorker}[base], "pipe"), name="broken"
-    )
+
+class InAWorker(SubEnv):
+    def step(self, action, state):
+        if self.env.probe.env == 1 and self.env.probe.script == LONG:
+            break_down()
+        return super().step(action, state)
 
 
 class Slow(SubEnv):
@@ -106,13 +105,8 @@ def start_worker(depth):
     worker.join()
 
 
-def __getattr__(name):
-    fault, _, base = name.rpartition("_in_")
-    if fault not in globals():
-        raise AttributeError(name)
-    return breaks(globals()[fault], base)
-
-
+IN_CHECK = backend_with(InTheCheck, "pipe")
+IN_WORKER = backend_with(InAWorker, "pipe")
 SLOW = backend_with(Slow, "local")
 HANGS_ON_CLOSE = backend_with(HangsOnClose, "local")
 CHATTY = backend_with(Chatty, "pipe")

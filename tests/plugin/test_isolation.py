@@ -58,18 +58,19 @@ def eventually(condition):
 
 @pytest.mark.parametrize("method", ["forkserver", "spawn"])
 @pytest.mark.parametrize(
-    ("backend", "signature", "words"),
+    ("fault", "backend", "signature", "words"),
     [
-        ("wait_for_ever_in_check", "hang", "were idle"),
-        ("wait_for_ever_in_worker", "hang", "were idle"),
-        ("spin_in_check", "hang", "spun"),
-        ("segfault_in_check", "crash", "SIGSEGV"),
-        ("segfault_in_worker", "raises:EOFError@receive", "Segmentation fault"),
-        ("leave_in_check", "crash", "status 7"),
-        ("leave_in_worker", "raises:EOFError@receive", "EOFError"),
+        ("wait_for_ever", "IN_CHECK", "hang", "were idle"),
+        ("wait_for_ever", "IN_WORKER", "hang", "were idle"),
+        ("spin", "IN_CHECK", "hang", "spun"),
+        ("segfault", "IN_CHECK", "crash", "SIGSEGV"),
+        ("segfault", "IN_WORKER", "raises:EOFError@receive", "Segmentation fault"),
+        ("leave", "IN_CHECK", "crash", "status 7"),
+        ("leave", "IN_WORKER", "raises:EOFError@receive", "EOFError"),
     ],
 )
-def test_fault_is_one_failure_and_leaves_nothing(scene, method, backend, signature, words):
+def test_fault_is_one_failure_and_leaves_nothing(scene, method, fault, backend, signature, words):
+    scene.env["FAULT"] = fault
     run = scene.run(BROKEN + backend, f"--rl-start-method={method}", *AROUND_STEP_6)
     assert [(r["rule"], r["outcome"], r["signature"]) for r in run.red()] == [
         ("STEP-6", "fail", signature)
@@ -78,9 +79,14 @@ def test_fault_is_one_failure_and_leaves_nothing(scene, method, backend, signatu
     assert run.status == 1
     assert words in run.output
     assert scene.leftovers() == []
-    if (backend, method) != ("leave_in_worker", "spawn"):  # a fresh interpreter has no hook there
-        assert f"in {backend.partition('_in_')[0]}\n" in run.output, "the faulty process's stack"
-        assert run.output.count("in _serve\n") >= 3, "every worker's stack"
+    if (backend, method) != (
+        "leave",
+        "IN_WORKER",
+        "spawn",
+    ):  # a fresh interpreter has no hook there
+        assert f"in {fault}\n" in run.output, "the faulty process's stack"
+        if signature != "crash":  # these workers end by themselves when their parent dies
+            assert run.output.count("in _serve\n") >= 3, "every worker's stack"
 
 
 @pytest.mark.parametrize(
@@ -90,14 +96,14 @@ def test_ending_pytest_leaves_nothing(scene, ending):
     arguments = [
         "-p",
         "rlconform",
-        BROKEN + "wait_for_ever_in_worker",
+        BROKEN + "IN_WORKER",
         "--rl-rule=STEP-6",
         "--rl-hang-seconds=99",
     ]
     with subprocess.Popen(
         [sys.executable, "-m", "pytest", *arguments],
         cwd=scene.folder,
-        env=scene.env,
+        env=scene.env | {"FAULT": "wait_for_ever"},
         stdout=subprocess.DEVNULL,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),

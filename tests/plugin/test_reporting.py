@@ -13,7 +13,11 @@ def test_failure_explains_itself_and_is_summed_up_once(tmp_path):
     assert "An env that reads its last observation from the step input" in failures
     assert "variant    FeedsTheResetObservation shared/by-hand" in failures
     assert "expected env 0, episode 0, step 2; got env 0, episode 0, step 1" in failures
-    assert len(run.red()) == 3 and summary.count("FAIL STEP-3") == 1
+    assert (
+        len(run.red()) == 3
+        and summary.count("FAIL STEP-3 on FeedsTheResetObservation  stale:") == 1
+    )
+    assert len(run.where(signature="stale:observation")) == 2
     rows = [line.split("   ") for line in summary.splitlines() if line.startswith("STEP ")]
     assert [[cell.strip() for cell in row if cell] for row in rows] == [
         ["STEP", "3 fail", "12 pass"]

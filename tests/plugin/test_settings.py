@@ -2,7 +2,12 @@ import pytest
 
 from ..harness import suite
 
-SETTINGS = '[tool.rlconform]\nbackend = "tests.mutants.write:IndexesToACopy.backend"\nrule = ["WRITE-5"]\nstrict = true\n'
+SETTINGS = """
+[tool.rlconform]
+backend = "tests.mutants.write:IndexesToACopy.backend"
+rule = ["WRITE-5"]
+strict = true
+"""
 
 
 @pytest.mark.parametrize("text", [SETTINGS, SETTINGS.replace("\n", "\r\n")], ids=["lf", "crlf"])

@@ -58,4 +58,4 @@ def explore_states(
 ) -> None:
     """Runs with different `number`s try different sequences."""
     with _without_local_constants():
-        run_state_machine_as_test(seed(number)(machine), settings=_settings(examples, steps))  # type: ignore[no-untyped-call]
+        run_state_machine_as_test(seed(number)(machine), settings=_settings(examples, steps))

@@ -83,7 +83,8 @@ class CollectorAdapter:
         )
 
     def _options(self, cls: Any) -> dict[str, Any]:
-        plan, options = self.plan, {}
+        plan = self.plan
+        options: dict[str, Any] = {}
         if self.setup.env_backend:
             options |= required(cls, env_backend=self.setup.env_backend)
         if plan.random:

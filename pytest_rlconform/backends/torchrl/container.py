@@ -16,7 +16,7 @@ from .convert import native_key, tensordict_of, to_native, to_numpy
 
 
 def _leaves(member: Any, prefix: str = "") -> Leaves:
-    leaves = {}
+    leaves: Leaves = {}
     for name, value in member.items():
         if is_tensor_collection(value) and not isinstance(value, NonTensorData | NonTensorStack):
             leaves |= _leaves(value, join(prefix, name))

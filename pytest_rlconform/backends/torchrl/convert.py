@@ -116,7 +116,7 @@ def observation_in(data: Any, form: Form, agent_dimension: int = -1) -> Leaves:
 def to_rows(data: Any, form: Form, agent_dimension: int = -1) -> Rows:
     """Whichever of a transition's columns the tensordict has."""
     common = _agent(data, 0, agent_dimension) if at_root(form) else data
-    columns = {}
+    columns: Leaves = {}
     for name, part in [("observation", data), ("next_observation", data.get("next", None))]:
         if part is not None:
             columns |= prefixed(observation_in(part, form, agent_dimension), name)

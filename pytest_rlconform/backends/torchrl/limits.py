@@ -19,7 +19,7 @@ RANK_TOO_HIGH = Refusal(
 NO_EXCLUSIVE_KEYS = Refusal(
     AssertionError,
     "specs with exclusive keys",
-    "check_env_specs wants the same keys of every agent",
+    "TorchRL wants the same keys of every agent",
 )
 BAD_WRITE = Refusal(
     (IndexError, KeyError, RuntimeError, TypeError, ValueError), "", "a write must fit its place"

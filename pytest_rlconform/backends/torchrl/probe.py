@@ -57,7 +57,7 @@ def _observation_spec(form: Form, others: Leaves) -> Any:
     members = [under(specs, agent) for agent in form.agents]
     if at_root(form):
         return torch.stack([_composite(member | others) for member in members])
-    return Composite({form.positional: torch.stack([_composite(m) for m in members]), **others})
+    return Composite({str(form.positional): torch.stack([_composite(m) for m in members])} | others)
 
 
 class TorchProbe(EnvBase):
@@ -92,7 +92,9 @@ class TorchProbe(EnvBase):
         observation, reward, terminated, truncated, info = self.inner.step(
             action[0] if at_root(self.form) else action, state
         )
-        return self._output(observation, info, terminated, truncated, reward=np.float32([reward]))
+        return self._output(
+            observation, info, terminated, truncated, reward=np.array([reward], np.float32)
+        )
 
     def _output(
         self, observation: Any, info: Leaves, terminated: bool, truncated: bool, **more: Any
@@ -118,10 +120,9 @@ class PolicyModule(TensorDictModuleBase):
         super().__init__()
         self.policy, form = policy, policy.probe.form
         self.weights = torch.nn.Parameter(torch.zeros(1), requires_grad=False)
-        seen = [form.positional] if form.positional and form.team else []
-        anchors = ["stamp"] if at_root(form) else seen or [native_key(form.anchor)]
+        anchor = native_key(form.positional or "stamp" if form.team else form.anchor)
         recurrent = policy.state == "counter"
-        self.in_keys = [*anchors, *["tag"] * policy.reads_info, *["state"] * recurrent]
+        self.in_keys = [anchor, *["tag"] * policy.reads_info, *["state"] * recurrent]
         self.out_keys = ["action", *[("next", "state")] * recurrent]
 
     def forward(self, data: Any) -> Any:

@@ -33,7 +33,9 @@ def offered(owner: Any, *names: str) -> Any:
 
 def accepts(callable_: Any, argument: str) -> bool:
     functions = (
-        [base.__init__ for base in callable_.__mro__] if inspect.isclass(callable_) else [callable_]
+        [inspect.getattr_static(base, "__init__") for base in callable_.__mro__]
+        if inspect.isclass(callable_)
+        else [callable_]
     )
     return any(argument in inspect.signature(function).parameters for function in functions)
 
@@ -67,7 +69,7 @@ def write_mode(collector: Any, *, by_batch: bool) -> dict[str, Any]:
         return {"extend_buffer": by_batch}
     if accepts(collector, "replay_buffer_chunk"):  # its name in the multi-process collectors of 0.7
         return {"replay_buffer_chunk": by_batch}
-    # Without the option, the collector of 0.7 writes each step and AsyncBatchedCollector each batch.
+    # With no option, 0.7's collector writes each step, and AsyncBatchedCollector each batch.
     if by_batch == (collector.__name__ == "AsyncBatchedCollector"):
         return {}
     return required(collector, extend_buffer=by_batch)

@@ -1,6 +1,6 @@
 """Which variants a test runs on."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +30,10 @@ class Choice:
 def choices_of(item: pytest.Item) -> list[Choice]:
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     return [parameter for parameter in parameters if isinstance(parameter, Choice)]
+
+
+def backends_of(items: Iterable[pytest.Item]) -> list[Backend]:
+    return list({c.backend.name: c.backend for item in items for c in choices_of(item)}.values())
 
 
 def check_in(item: pytest.Item) -> Check | None:

@@ -94,6 +94,8 @@ class Backend:
     versions: Mapping[str, str] = field(default_factory=dict)
     # Slow one-off work, such as compiling kernels. It runs before any deadline starts.
     warm_up: Callable[[], None] = lambda: None
+    # Asked in a fork of pytest's process. If the library cannot work there, spawn is used.
+    survived_fork: Callable[[], bool] = lambda: True
     # Rules that have no meaning for this backend. Others that fit no variant show as unsupported.
     exempt: Container[str] = frozenset()
 

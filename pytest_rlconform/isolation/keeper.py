@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ import pytest
 
 from ..blame import Verdict, traced_to_worker
 from ..core.outcomes import Outcome
+from ..selection import backends_of
 from . import processes, runner, warm_fork
 from .messages import Brief, Reply
 from .output import Output
@@ -130,6 +132,8 @@ def keep(
         os.setsid()  # out of reach of Ctrl-C, which the supervisor handles
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     processes.adopt_orphans()
+    if session and not all(backend.survived_fork() for backend in backends_of(session.items)):
+        brief, session = replace(brief, start_method="spawn"), None
     shift, warm = None, session is None
     try:
         with suppress(Dismissed, EOFError, ConnectionError):

@@ -19,7 +19,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from ..core.progress import HEARTBEAT_VARIABLE
-from ..selection import choices_of
+from ..selection import backends_of
 from . import warm_fork
 from .messages import Brief, Reply
 from .output import Output, redirect_output
@@ -29,12 +29,9 @@ CRASH_BANNER = "Fatal Python error"
 
 def warm_up(items: Iterable[pytest.Item]) -> None:
     """Do the backends' one-off work, and keep what it built out of the way of later forks."""
-    backends = {
-        choice.backend.name: choice.backend for item in items for choice in choices_of(item)
-    }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for backend in backends.values():
+        for backend in backends_of(items):
             backend.warm_up()
     gc.collect()
     gc.freeze()

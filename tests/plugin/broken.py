@@ -109,6 +109,7 @@ IN_CHECK = backend_with(InTheCheck, "pipe")
 IN_WORKER = backend_with(InAWorker, "pipe")
 SLOW = backend_with(Slow, "local")
 HANGS_ON_CLOSE = backend_with(HangsOnClose, "local")
+UNFORKABLE = replace(backend_with(Slow, "lazy-stack"), survived_fork=lambda: False)
 CHATTY = backend_with(Chatty, "pipe")
 
 

@@ -79,11 +79,8 @@ def test_fault_is_one_failure_and_leaves_nothing(scene, method, fault, backend, 
     assert run.status == 1
     assert words in run.output
     assert scene.leftovers() == []
-    if (backend, method) != (
-        "leave",
-        "IN_WORKER",
-        "spawn",
-    ):  # a fresh interpreter has no hook there
+    # In a new interpreter, nothing sees os._exit coming.
+    if (fault, backend, method) != ("leave", "IN_WORKER", "spawn"):
         assert f"in {fault}\n" in run.output, "the faulty process's stack"
         if signature != "crash":  # these workers end by themselves when their parent dies
             assert run.output.count("in _serve\n") >= 3, "every worker's stack"
@@ -136,6 +133,15 @@ def test_nested_workers_start_warm(scene):
     )
     assert pytest_in(scene.folder, env=scene.env).status == 0
     assert scene.notes("warm") == ["True"] * 3
+
+
+def test_library_that_does_not_survive_a_fork_gets_spawn(scene):
+    (scene.folder / "test_method.py").write_text(
+        "import multiprocessing\n"
+        "def test_it(rl_container):\n"
+        "    assert multiprocessing.get_start_method() == 'spawn'\n"
+    )
+    assert pytest_in(scene.folder, BROKEN + "UNFORKABLE", env=scene.env).status == 0
 
 
 def test_spawn_gives_the_same_verdicts(tmp_path):

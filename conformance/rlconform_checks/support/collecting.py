@@ -76,7 +76,7 @@ class Collection:
         return held
 
     def let_workers_run_ahead(self) -> None:
-        """Wait until they have gone as far as they will, so that no race decides what comes next."""
+        """Wait until they have gone as far as they will, so that no race decides the verdict."""
         last = None
         while self.make.has(Trait.PREFETCHES) and last != (last := self.steps_taken()):
             time.sleep(_QUIET_SECONDS)

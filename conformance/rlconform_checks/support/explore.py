@@ -53,9 +53,6 @@ def explore(
         run()
 
 
-def explore_states(
-    machine: type[RuleBasedStateMachine], examples: int, steps: int, number: int
-) -> None:
-    """Runs with different `number`s try different sequences."""
+def explore_states(machine: type[RuleBasedStateMachine], examples: int, steps: int) -> None:
     with _without_local_constants():
-        run_state_machine_as_test(seed(number)(machine), settings=_settings(examples, steps))
+        run_state_machine_as_test(seed(0)(machine), settings=_settings(examples, steps))

@@ -1,4 +1,4 @@
-"""Keep an exact number of steps in flight, and judge each result against the step that it is for."""
+"""Keep an exact number of steps in flight, and judge each result against its own step."""
 
 import sys
 import threading

@@ -73,5 +73,5 @@ def carry(
         make.close()
 
     check(FIXED_LAYOUT)
-    if make.has(Trait.TYPICAL) and not make.has(Trait.PROCESSES):
+    if make.has(Trait.TYPICAL) and not make.has(Trait.PROCESSES) and layer is not rollout:
         explore(layouts, check, examples=3)

@@ -95,23 +95,20 @@ def chained(ledger: Ledger, chain: str, key: str, index: Any) -> Write:
 
 
 def explore_writes(make: Maker[Buffer], act: Callable[[Ledger, st.DataObject], bool]) -> None:
-    """Mix `act` with extends, from each fill in turn. `act` returns False if it was refused."""
+    """Mix `act` with extends, on a buffer of each fill. `act` returns False if it was refused."""
     refusals: list[Exception | None] = []
 
+    # Each rule writes, since Hypothesis may switch a rule off for a whole run.
     class Writes(RuleBasedStateMachine):
-        fill: int
-
         @initialize(data=st.data())
-        def begin(self, data: st.DataObject) -> None:
-            beat()
-            self.ledger = Ledger(make, self.fill)
+        def fill_and_write(self, data: st.DataObject) -> None:
+            self.ledgers = [Ledger(make, fill) for fill in FILLS.values()]
             self.write(data)
 
-        # Each rule writes, since Hypothesis may switch a rule off for a whole run. An extend by
-        # one step is left to COLL-7.
-        @rule(per_lane=st.integers(2, 3), data=st.data())
+        @rule(per_lane=st.integers(2, 3), data=st.data())  # an extend by one step is for COLL-7
         def extend_and_write(self, per_lane: int, data: st.DataObject) -> None:
-            self.ledger.extend(per_lane)
+            for ledger in self.ledgers:
+                ledger.extend(per_lane)
             self.write(data)
 
         @rule(data=st.data())
@@ -119,12 +116,13 @@ def explore_writes(make: Maker[Buffer], act: Callable[[Ledger, st.DataObject], b
             self.write(data)
 
         def write(self, data: st.DataObject) -> None:
-            refusals.append(None if act(self.ledger, data) else self.ledger.unsupported())
+            beat()
+            for ledger in self.ledgers:
+                refusals.append(None if act(ledger, data) else ledger.unsupported())
 
         def teardown(self) -> None:
             make.close()
 
-    for number, Writes.fill in enumerate(FILLS.values()):
-        explore_states(Writes, examples=2, steps=3, number=number)
+    explore_states(Writes, examples=2, steps=3)
     if all(refusals) and (last := refusals[-1]):
         raise last

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
+import torch
+
 from ...core.backend import Backend, Role, Trait, Variant
 from . import buffer, collector, envs, limits
 from .async_env import AsyncEnvAdapter
@@ -146,9 +148,15 @@ def _warm_up() -> None:
     importlib.import_module("torch._dynamo")  # some releases import it lazily, in every worker
 
 
+def _survived_fork() -> bool:
+    """Not if the host's conftest or tests started CUDA while they were being imported."""
+    return not (torch.cuda._is_in_bad_fork() and torch.cuda.device_count())
+
+
 BACKEND = Backend(
     "torchrl",
     [*_vector_envs(), *_async_envs(), *_collectors(), *_buffers(), *_containers()],
     VERSIONS,
     _warm_up,
+    _survived_fork,
 )

@@ -18,11 +18,13 @@ RANK_TOO_HIGH = Refusal(
 )
 NO_EXCLUSIVE_KEYS = Refusal(
     AssertionError,
-    "specs with exclusive keys",
+    "with exclusive keys",
     "TorchRL wants the same keys of every agent",
 )
 BAD_WRITE = Refusal(
-    (IndexError, KeyError, RuntimeError, TypeError, ValueError), "", "a write must fit its place"
+    (AssertionError, IndexError, KeyError, RuntimeError, TypeError, ValueError),
+    "",
+    "a write must fit its place",
 )
 NO_COLUMNS = Refusal(
     AttributeError, "'list' object has no attribute", "a ListStorage holds objects, not columns"

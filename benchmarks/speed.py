@@ -33,7 +33,7 @@ def warm_against_spawn(folder: Path) -> None:
     for fast, slow in zip(warm, spawned, strict=True):
         ratio = slow["seconds"] / fast["seconds"]
         print(
-            f"{fast['variant']}: {fast['seconds']} s warm, {slow['seconds']} s spawned, {ratio:.0f}x"
+            f"{fast['variant']}: {fast['seconds']} s warm, {slow['seconds']} s spawn, {ratio:.0f}x"
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import pytest
 if TYPE_CHECKING:
     from .core.maker import Maker
     from .core.roles import AsyncEnv, Buffer, Collector, Container, VectorEnv
+    from .selection import Selection
 
 _MAKERS = {
     "rl_make_vector_env",
@@ -59,17 +61,27 @@ def pytest_configure(config: pytest.Config) -> None:
         value is not None for name, value in vars(config.option).items() if name[:3] == "rl_"
     )
     if (with_suite or asked) and not config.option.help:
-        from .engine import start
-
-        start(config, with_suite=with_suite)
+        _start(config, with_suite=with_suite)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if fixtures := [name for name in metafunc.fixturenames if name in _MAKERS]:
-        from .engine import start
+        _start(metafunc.config, with_suite=False).parametrize(metafunc, fixtures)
 
-        start(metafunc.config, with_suite=False).parametrize(metafunc, fixtures)
+
+def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
+    # Pytest would rewrite the asserts of our modules and of Hypothesis, since both are plugins.
+    # That gains nothing, and takes a second wherever the result cannot be cached.
+    finders = sys.meta_path[:]
+    sys.meta_path[:] = [f for f in finders if f is not config.pluginmanager.rewrite_hook]
+    try:
+        import hypothesis.stateful  # noqa: F401
+
+        from .engine import start
+    finally:
+        sys.meta_path[:] = finders
+    return start(config, with_suite=with_suite)
 
 
 def _maker(request: pytest.FixtureRequest) -> Iterator[Any]:

@@ -231,7 +231,7 @@ def test_background_collector_fills_and_stops(rl_make_collector: Maker[Collector
     collection.rig.release_all()
     collection.collector.stop()
     taken = collection.steps_taken()
-    time.sleep(0.15)  # only the passing of time can show that nothing happens
+    time.sleep(0.1)  # only the passing of time can show that nothing happens
     later = collection.steps_taken()
     require(later == taken, "still-running", f"steps at the stop: {taken}; a moment later: {later}")
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-from hypothesis import strategies as st
 
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import assert_same_rows, same_values
@@ -21,7 +20,7 @@ from pytest_rlconform.core.rules import rule
 from .support import writes
 from .support.cases import needs
 from .support.ledger import FILLS, KEYS, LENGTH, Ledger, Write, identities, spell
-from .support.writes import INDEX_KINDS, explore_writes, indices
+from .support.writes import INDEX_KINDS, explore_writes
 
 REWARD, NESTED = KEYS["flat"], KEYS["nested"]
 SOME = np.array([2, 0])
@@ -39,12 +38,9 @@ def test_write_of_rows_changes_those_rows(rl_make_buffer: Maker[Buffer], kind: s
     """A write of whole rows changes those rows and no others, or raises, for every kind of index
     (int, negative, slice, list, array, mask, tuple)."""
 
-    def act(ledger: Ledger, data: st.DataObject) -> bool:
-        return ledger.must_land(
-            writes.rows_at(ledger, data.draw(indices(kind, ledger.model.shape)))
-        )
-
-    explore_writes(rl_make_buffer, act)
+    explore_writes(
+        rl_make_buffer, kind, lambda ledger, index: ledger.must_land(writes.rows_at(ledger, index))
+    )
 
 
 @rule("WRITE-2")
@@ -53,12 +49,11 @@ def test_write_of_a_key_changes_that_key(rl_make_buffer: Maker[Buffer], kind: st
     """A write to one key, nested or not, at an index changes that key in those rows and nothing
     else, or raises."""
 
-    def act(ledger: Ledger, data: st.DataObject) -> bool:
-        index = data.draw(indices(kind, ledger.model.shape))
+    def act(ledger: Ledger, index: Any) -> bool:
         landed = [ledger.must_land(writes.key_at(ledger, key, index)) for key in KEYS.values()]
         return any(landed)
 
-    explore_writes(rl_make_buffer, act)
+    explore_writes(rl_make_buffer, kind, act)
 
 
 @rule("WRITE-2")
@@ -97,7 +92,7 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
 @pytest.mark.parametrize("use", ["read", "write-rows", "write-key"])
 def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer], use: str) -> None:
     """The index that comes with a sample reads and writes the sampled rows."""
-    explore_writes(rl_make_buffer, lambda ledger, data: use_a_sampled_index(ledger, use))
+    explore_writes(rl_make_buffer, "int", lambda ledger, _: use_a_sampled_index(ledger, use))
 
 
 @rule("WRITE-4")

@@ -55,7 +55,9 @@ def _variants(parts: Mapping[type, type]) -> Iterator[Variant]:
     for name in _WORKERS:
         remote = set() if name == "local" else {Trait.PROCESSES}
         independent = remote and {Trait.INDEPENDENT, Trait.TIMEOUT}
-        yield Variant(name, Role.VECTOR_ENV, env(VectorEnv, name), _VECTOR_TRAITS | remote, size=3)
+        yield Variant(
+            name, Role.VECTOR_ENV, env(VectorEnv, name), _VECTOR_TRAITS | remote, 2 if remote else 3
+        )
         yield Variant(
             f"async-{name}",
             Role.ASYNC_ENV,
@@ -77,7 +79,8 @@ def _variants(parts: Mapping[type, type]) -> Iterator[Variant]:
             {Trait.PROCESSES, Trait.INDEPENDENT, Trait.RUNS_AHEAD},
         ),
     ]:
-        yield Variant(name, Role.COLLECTOR, build, _COLLECTOR_TRAITS | traits, 3, [_RANK])
+        size = 2 if Trait.PROCESSES in traits else 3
+        yield Variant(name, Role.COLLECTOR, build, _COLLECTOR_TRAITS | traits, size, [_RANK])
     for name, lanes in [("ring-rank1", None), ("ring-rank2", 3)]:
         build = partial(BufferRole, part(RingBuffer), lanes)
         yield Variant(name, Role.BUFFER, build, _BUFFER_TRAITS, lanes or 1, [_BAD_WRITE])

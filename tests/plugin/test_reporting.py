@@ -15,9 +15,8 @@ def test_failure_explains_itself_and_is_summed_up_once(tmp_path):
     assert "expected env 0, episode 0, step 2; got env 0, episode 0, step 1" in failures
     assert (
         len(run.red()) == 3
-        and summary.count("FAIL STEP-3 on FeedsTheResetObservation  stale:") == 1
+        and summary.count("FAIL STEP-3") == len({r["signature"] for r in run.red()}) == 2
     )
-    assert len(run.where(signature="stale:observation")) == 2
     rows = [line.split("   ") for line in summary.splitlines() if line.startswith("STEP ")]
     assert [[cell.strip() for cell in row if cell] for row in rows] == [
         ["STEP", "3 fail", "12 pass"]

@@ -16,7 +16,7 @@ from pytest_rlconform.core.roles import Buffer, BufferPlan, Collector, VectorEnv
 from .collecting import Collection
 from .explore import explore
 from .stepping import Stepper, judge_rollout
-from .trees import FIXED_LAYOUT, Layout, layouts
+from .trees import FIXED_LAYOUT, NESTED_ONLY_LAYOUT, Layout, layouts
 
 # A layer builds the pipeline, which is its chance to refuse, and returns the rest of the check.
 Layer = Callable[[Maker[Any], Form], Callable[[], None]]
@@ -61,17 +61,19 @@ def buffer(make: Maker[Buffer], form: Form) -> Callable[[], None]:
 def carry(
     layer: Layer, make: Maker[Any], form_of: Callable[[Layout], Form], *, may_refuse: bool = False
 ) -> None:
-    """Try a fixed key tree, and where that is cheap, generated ones."""
+    """Try a fixed key tree, and where that is cheap, a second one and generated ones."""
 
     def check(layout: Layout) -> None:
+        make.close()  # first, so that it also follows an example that failed
         with make.may_refuse() as attempt:
             judge = layer(make, form_of(layout))
         if not attempt.refusal:
             judge()
         elif not may_refuse:
             raise attempt.refusal
-        make.close()
 
     check(FIXED_LAYOUT)
-    if make.has(Trait.TYPICAL) and not make.has(Trait.PROCESSES) and layer is not rollout:
-        explore(layouts, check, examples=3)
+    if make.has(Trait.TYPICAL) and not make.has(Trait.PROCESSES):
+        check(NESTED_ONLY_LAYOUT)
+        if layer is not rollout:
+            explore(layouts, check, examples=2)

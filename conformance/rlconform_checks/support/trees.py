@@ -1,7 +1,7 @@
 """Generated key trees: members for containers, and observation forms for probes."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -61,16 +61,21 @@ def sparse_layouts(draw: st.DrawFn, *, empty: bool = False) -> list[Layout]:
     return [{path: layout[path] for path in keys} for keys in draw(st.permutations(chosen))]
 
 
-def widened(layout: Layout, by: int) -> Layout:
-    """With the first leaf longer along its last axis."""
-    path, leaf = next(iter(layout.items()))
-    *leading, last = leaf.shape or (1,)
-    return layout | {path: Leaf(shape=(*leading, last + by), dtype=leaf.dtype)}
+def _widened(layout: Layout, by: int, paths: Iterable[str]) -> Layout:
+    """With these leaves longer along their last axis."""
+    wider = dict(layout)
+    for path in paths:
+        *leading, last = layout[path].shape or (1,)
+        wider[path] = replace(layout[path], shape=(*leading, last + by))
+    return wider
 
 
-ragged_layouts = layouts.map(lambda layout: [widened(layout, by) for by in range(3)])
+ragged_layouts = layouts.map(
+    lambda layout: [_widened(layout, by, list(layout)[:1]) for by in range(3)]
+)
 
 FIXED_LAYOUT: Layout = {"pos": Leaf(shape=(2,)), "sense.speed": Leaf(shape=(2,))}
+NESTED_ONLY_LAYOUT: Layout = {"sense.speed": Leaf(shape=(2,))}
 
 
 def nested_form(layout: Layout) -> Form:
@@ -82,7 +87,7 @@ def nested_form(layout: Layout) -> Form:
 def team_form(layout: Layout, group: str, differing: str = "") -> Form:
     """Two agents, alike or differing in their "shapes" or their "keys"."""
     if differing == "shapes":
-        return team(group, [widened(layout, 0), widened(layout, 1)])
+        return team(group, [_widened(layout, by, layout) for by in range(2)])
     return team(group, [layout, layout | ({"own": Leaf(shape=(3,))} if differing else {})])
 
 

@@ -29,7 +29,7 @@ jobs:
       matrix:
         include:
           - python: "3.10"
-            pins: pytest==8.0.0 numpy==1.26.4 gymnasium==0.28.1
+            pins: pytest==8.0.0 numpy==1.26.4 gymnasium==0.28.1 hypothesis==6.131.0
           - python: "3.12"
           - python: "3.13"
     steps:

@@ -74,7 +74,8 @@ def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
     # Pytest would rewrite the asserts of our modules and of Hypothesis, since both are plugins.
     # That gains nothing, and takes a second wherever the result cannot be cached.
     finders = sys.meta_path[:]
-    sys.meta_path[:] = [f for f in finders if f is not config.pluginmanager.rewrite_hook]
+    rewriter: object = config.pluginmanager.rewrite_hook
+    sys.meta_path[:] = [finder for finder in finders if finder is not rewriter]
     try:
         import hypothesis.stateful  # noqa: F401
 

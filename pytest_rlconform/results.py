@@ -83,7 +83,12 @@ class Recorder:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         option, status = session.config.option, session.exitstatus
-        if option.collectonly or option.setuponly or option.showfixtures:
+        if (
+            option.collectonly
+            or option.setuponly
+            or option.showfixtures
+            or option.show_fixtures_per_test
+        ):
             if status == pytest.ExitCode.NO_TESTS_COLLECTED:
                 self.problems.append(_NO_MATCH)
         elif status != pytest.ExitCode.USAGE_ERROR:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -58,6 +59,11 @@ class Families(pytest.Directory):
                 yield family
 
 
+def _selector(argument: str) -> re.Match[str] | None:
+    """A host may have a real folder of our virtual one's name."""
+    return None if Path(argument.partition("::")[0]).exists() else _SELECTOR.fullmatch(argument)
+
+
 def _selects(selector: str, nodeid: str) -> bool:
     return nodeid == selector or nodeid.startswith(
         tuple(selector + end for end in ("/", "::", "["))
@@ -67,7 +73,7 @@ def _selects(selector: str, nodeid: str) -> bool:
 class Suite:
     def __init__(self, config: pytest.Config, rules: Sequence[str]) -> None:
         self.rules = _rule_ids(rules)
-        matches = {argument: _SELECTOR.fullmatch(argument) for argument in config.args}
+        matches = {argument: _selector(argument) for argument in config.args}
         self.selectors = [match[1].rstrip("/") for match in matches.values() if match]
         typed = "-prlconform" in "".join(map(str, config.invocation_params.args))
         # Typed with no paths, the suite runs alone. From addopts, it joins the host's tests.
@@ -95,7 +101,12 @@ class Suite:
         return report
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        if config.getoption("newfirst", False):  # which sorts by the age of each item's file
+            for item in items:
+                item.path = config.rootpath if item.getparent(Families) else item.path
         if not self.selectors:
             return
         for selector in self.selectors:

@@ -18,9 +18,9 @@ def beat() -> None:
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
     """Poll ever more slowly, so that a long wait looks idle."""
-    deadline, pause = time.monotonic() + _WAIT_LIMIT, 0.001
+    started = time.monotonic()
     while not condition():
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - started
+        if waited > _WAIT_LIMIT:
             raise Violation("hang", f"waited {_WAIT_LIMIT} s for {what}")
-        time.sleep(pause)
-        pause = min(pause * 1.3, 0.1)
+        time.sleep(min(0.001 + waited / 20, 0.1))

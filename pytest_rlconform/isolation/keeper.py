@@ -51,7 +51,7 @@ class Shift:
         self.brief, self.supervisor = brief, supervisor
         self.supervisor_pid = os.getppid()
         self.shared_before = processes.shared_memory()
-        self.scratch = Path(tempfile.mkdtemp(prefix="rlconform-"))
+        self.scratch = Path(tempfile.mkdtemp(prefix="rlc-"))
         (self.scratch / "heartbeat").touch()
         self.output = Output(self.scratch)
         self.helpers: list[int] | None = None
@@ -117,7 +117,13 @@ class Shift:
         return list(processes.stacks(self.runner.pid, ignored, self.output.read))
 
     def end(self) -> None:
-        processes.end_all(self.shared_before)
+        segments = processes.shared_memory_made_since(self.shared_before)
+        self.runner.kill()
+        self.runner.join()
+        self.runner.close()
+        processes.end_all()
+        for segment in segments:
+            segment.unlink(missing_ok=True)
         self.pipe.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 

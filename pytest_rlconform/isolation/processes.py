@@ -80,11 +80,14 @@ def _mapped_by(process: psutil.Process) -> set[Path]:
     return set()
 
 
-def end_all(shared_before: set[Path]) -> None:
-    """Kill every descendant, and free the shared memory that they made."""
-    # Semaphores are the tracker's to free. Other new segments may be another program's.
-    new = {path for path in shared_memory() - shared_before if not path.name.startswith("sem.")}
-    ours = new and new & set().union(*map(_mapped_by, descendants()))
+def shared_memory_made_since(before: set[Path]) -> set[Path]:
+    """Only what a descendant has mapped, since other new segments may be another program's."""
+    new = {path for path in shared_memory() - before if not path.name.startswith("sem.")}
+    return new and new & set().union(*map(_mapped_by, descendants()))
+
+
+def end_all() -> None:
+    """Kill every descendant. The resource tracker goes last, once it has freed the semaphores."""
     # Again and again, since one may start another while we look.
     while doomed := [p for p in descendants() if not _is_tracker(p) and not _has_ended(p)]:
         for process in doomed:
@@ -95,5 +98,3 @@ def end_all(shared_before: set[Path]) -> None:
     for process in stuck:
         with suppress(*GONE):
             process.kill()
-    for path in ours:
-        path.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import multiprocessing
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -61,7 +62,9 @@ def _settle_in(scratch: Path) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # not the keeper's: workers would inherit it
     warm_fork.use_own_resource_tracker()
+    warm_fork.keep_sockets_in(str(scratch))
 
 
 class Runner:

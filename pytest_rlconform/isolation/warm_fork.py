@@ -44,8 +44,11 @@ def use_own_resource_tracker() -> None:
     """A tracker frees semaphores and shared memory when its last user dies, so it must be ours."""
     tracker: Any = resource_tracker._resource_tracker
     tracker._fd = tracker._pid = None
-    # The folder for sockets, which would otherwise be the parent's and outlive us.
-    vars(multiprocessing.current_process())["_config"].pop("tempdir", None)
+
+
+def keep_sockets_in(folder: str) -> None:
+    """Directly, since the path of a socket may only be about 100 characters long."""
+    vars(multiprocessing.current_process())["_config"]["tempdir"] = folder
 
 
 @contextmanager

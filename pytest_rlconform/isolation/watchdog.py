@@ -32,18 +32,17 @@ class Watchdog:
         self.last_beat = heartbeat.stat().st_mtime_ns
         self.busy: deque[bool] = deque(maxlen=max(2, round(hang_seconds / SAMPLE_SECONDS)))
         self.cpu: dict[int, float] = {}
-        self.peak_memory = 0
+        self.peak_memory: dict[int, int] = {}
         self.spun = 0.0
 
     def look(self) -> str | None:
         """Why the check counts as hung, if it does."""
         now = time.monotonic()
-        cpu, memory, waiting = self._sample()
+        cpu, grew, waiting = self._sample()
         self.busy.append(waiting or cpu > _BUSY_SHARE_OF_A_CORE * (now - self.last_look))
         self.last_look = now
         # Importing and compiling take memory as they go. An endless loop does not.
-        self.spun = 0.0 if memory > self.peak_memory else self.spun + cpu
-        self.peak_memory = max(self.peak_memory, memory)
+        self.spun = 0.0 if grew else self.spun + cpu
         if (beat := self.heartbeat.stat().st_mtime_ns) != self.last_beat:
             self.last_beat, self.spun = beat, 0.0
             self.busy.clear()
@@ -57,14 +56,15 @@ class Watchdog:
             return f"it had not finished after {_BACKSTOP_FACTOR * self.hang_seconds:g} s"
         return None
 
-    def _sample(self) -> tuple[float, int, bool]:
-        """CPU seconds since the last sample, memory in use, and whether any thread could run."""
-        cpu, memory, waiting = 0.0, 0, False
+    def _sample(self) -> tuple[float, bool, bool]:
+        """CPU seconds since the last sample, and whether any process grew, or could run."""
+        cpu, grew, waiting = 0.0, False, False
         for process in descendants():
             with suppress(*GONE):
                 used = sum(process.cpu_times()[:2])
                 cpu += used - self.cpu.get(process.pid, used)
                 self.cpu[process.pid] = used
-                memory += process.memory_info().rss
+                if (memory := process.memory_info().rss) > self.peak_memory.get(process.pid, 0):
+                    grew, self.peak_memory[process.pid] = True, memory
                 waiting = waiting or _wants_to_run(process)
-        return cpu, memory, waiting
+        return cpu, grew, waiting

@@ -84,6 +84,12 @@ def test_suite_joins_the_hosts_tests(tmp_path, addopts, arguments):
     )
 
 
+def test_hosts_own_folder_named_like_ours(tmp_path):
+    write(tmp_path, {"rlconform/test_mine.py": "def test_mine(): pass"})
+    run = suite(tmp_path, "--rl-rule=STEP-6", "rlconform/test_mine.py")
+    assert (run.status, " 4 passed" in run.output) == (0, True)
+
+
 def test_from_a_subfolder(tmp_path):
     make_host(tmp_path)
     node = "../rlconform/step::test_partial_step_leaves_the_others[reference/pipe]"
@@ -126,8 +132,8 @@ USERS_TESTS = """
         assert_same_rows(rl_buffer.read(sample.index), sample.rows)
 
     def test_others(rl_vector_env, rl_container, capsys):
-        print(rl_vector_env.reset().shape)
-        assert capsys.readouterr().out == "(3,)\\n"
+        print(rl_vector_env.reset()["observation"].shape[1:])
+        assert capsys.readouterr().out == "(4,)\\n"
 
     def test_collector(rl_collector):
         assert rl_collector.collect().size >= rl_collector.batch_size

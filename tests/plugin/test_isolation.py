@@ -135,6 +135,20 @@ def test_nested_workers_start_warm(scene):
     assert scene.notes("warm") == ["True"] * 3
 
 
+def test_workers_die_of_sigterm_as_they_would_without_us(scene):
+    (scene.folder / "test_terminate.py").write_text(
+        "import multiprocessing, signal, time\n"
+        "def test_it(rl_container):\n"
+        "    worker = multiprocessing.Process(target=time.sleep, args=(60,))\n"
+        "    worker.start()\n"
+        "    time.sleep(0.5)\n"
+        "    worker.terminate()\n"
+        "    worker.join()\n"
+        "    assert worker.exitcode == -signal.SIGTERM\n"
+    )
+    assert pytest_in(scene.folder, env=scene.env).status == 0
+
+
 def test_library_that_does_not_survive_a_fork_gets_spawn(scene):
     (scene.folder / "test_method.py").write_text(
         "import multiprocessing\n"

@@ -29,6 +29,7 @@ def test_rule_and_family(tmp_path):
         (["--rl-rule=STEP-6", "-m", "not rl_processes"], ["local"]),
         (["--rl-rule=STEP-6", f"--deselect={NODE}[reference/pipe]"], ["local", "shared"]),
         ([f"{NODE}[reference/shared]"], ["shared"]),
+        (["--rl-rule=STEP-6", "--nf"], ["local", "pipe", "shared"]),
         ([NODE], ["local", "pipe", "shared"]),
     ],
 )

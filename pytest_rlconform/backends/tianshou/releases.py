@@ -24,6 +24,6 @@ __all__ = ["COLLECTOR_NEEDS_RESET", "VERSIONS", "PolicyBase", "keyed_writer"]
 
 
 def keyed_writer(owner: Any) -> Any:
-    if _RELEASE < (1, 1):
+    if not hasattr(type(owner), "set_array_at_key"):
         raise Unsupported(f"tianshou {tianshou.__version__} has no set_array_at_key")
     return owner.set_array_at_key

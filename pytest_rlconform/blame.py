@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from types import FrameType
 
 from .core.backend import Refusal
+from .core.maker import Maker
 from .core.outcomes import Blocked, Outcome, Unsupported, Violation
 
 _PLUMBING = {"_pytest", "pluggy", "pytest", "hypothesis", "numpy", *sys.stdlib_module_names}
@@ -27,6 +28,11 @@ class Verdict:
 
 def _package(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def raised_in_building(error: BaseException) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code is Maker.__call__.__code__ for frame, _ in frames)
 
 
 def _unexpected(error: BaseException) -> Verdict:

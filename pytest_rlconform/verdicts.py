@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from .blame import Verdict, traced_to_worker, verdict_for
+from .blame import Verdict, raised_in_building, traced_to_worker, verdict_for
 from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
@@ -36,7 +36,9 @@ class Verdicts:
         try:
             yield
         except Exception as error:
-            self._conclude(item, error)
+            # Any other is from one of the host's fixtures, and says nothing of the library.
+            if isinstance(error, Unsupported) or raised_in_building(error):
+                self._conclude(item, error)
             raise
 
     @pytest.hookimpl(wrapper=True)

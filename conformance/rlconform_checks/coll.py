@@ -73,6 +73,9 @@ def test_stored_action_maps_to_the_received_one(
     require(rows.size, "lost:row", "the collector delivered no rows")
     mapped = collection.collector.env_action(rows["action"])
     received = dict(step for env in collection.envs for step in collection.rig.steps(env))
+    if random:
+        by_policy = (np.allclose(act, collection.policy.due(at)) for at, act in received.items())
+        arrived(not all(by_policy), "the library takes a random action")
     for number, row in enumerate(rows.each()):
         start = identify(probe, row, "observation", f"row {number}")
         require(start in received, "invented:row", f"row {number}: no env stepped from {start}")

@@ -1,8 +1,9 @@
 """Stepping a vector env: what goes in reaches the env, and what comes out reaches the caller."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +11,7 @@ from pytest_rlconform.core.actions import ACTION_SPACES
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.forms import DICT, SPACES, Form, Leaf
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.outcomes import Blocked
+from pytest_rlconform.core.outcomes import Blocked, Violation
 from pytest_rlconform.core.probe import LONG, Episode, Probe
 from pytest_rlconform.core.roles import Collector, VectorEnv
 from pytest_rlconform.core.rules import rule
@@ -68,22 +69,41 @@ def test_each_env_receives_its_declared_state(rl_make_vector_env: Maker[VectorEn
     step_twice_from_one_input(stepper)
 
 
+def with_input_reader(make: Maker[VectorEnv], drive: Callable[[Probe], None]) -> None:
+    """Episodes end unevenly, which takes partial resets. If those are broken, STEP-1 says so."""
+    try:
+        drive(READS_INPUT)
+    except Violation:
+        make.close()
+        drive(replace(READS_INPUT, script=(Episode(4),)))
+        make.close()
+        try:
+            drive(replace(READS_INPUT, reads="self"))
+        except Violation as other:
+            reason = "the rule holds while episodes end together, but partial resets break any env"
+            raise Blocked(f"{reason}: {other}") from None
+        raise
+
+
 @rule("STEP-3", case="by-hand")
 @needs(Trait.STEP_INPUT)
 def test_step_input_is_the_latest_observation(rl_make_vector_env: Maker[VectorEnv]) -> None:
     """An env that reads its last observation from the step input gets the latest one, under every
     transport and driver (manual steps, a rollout that stops at the first end, one that does not,
     a collector)."""
-    Stepper.of(rl_make_vector_env, READS_INPUT).run_episodes()
+    make = rl_make_vector_env
+    with_input_reader(make, lambda probe: Stepper.of(make, probe).run_episodes())
 
 
 @rule("STEP-3", case="rollout")
 @needs(Trait.STEP_INPUT, Trait.ROLLOUT)
 @rollouts
 def test_step_input_in_a_rollout(rl_make_vector_env: Maker[VectorEnv], stop_at_end: bool) -> None:
-    size = rl_make_vector_env.size
-    env = rl_make_vector_env(READS_INPUT.times(size))
-    judge_rollout(env, READS_INPUT, size, stop_at_end=stop_at_end)
+    def drive(probe: Probe) -> None:
+        size = rl_make_vector_env.size
+        judge_rollout(rl_make_vector_env(probe.times(size)), probe, size, stop_at_end=stop_at_end)
+
+    with_input_reader(rl_make_vector_env, drive)
 
 
 @rule("STEP-3")

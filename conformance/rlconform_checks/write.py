@@ -85,7 +85,9 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
             ledger.buffer.write_key(REWARD, index, change[REWARD])
 
     place = tuple(axis.reshape(rows.shape) for axis in cells)
-    return ledger.must_land(Write(f"{use} there", place, change, call))
+    if not ledger.must_land(Write(f"{use} there", place, change, call)) and ledger.refusal:
+        raise ledger.refusal  # this rule has no "or raises"
+    return True
 
 
 @rule("WRITE-3")

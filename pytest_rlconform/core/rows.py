@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .outcomes import Violation
+
 Array = NDArray[Any]
 Leaves = dict[str, Any]
 
@@ -76,7 +78,8 @@ class Rows:
         self.shape = tuple(shape)
         for key, column in self.columns.items():
             if column.shape[: len(self.shape)] != self.shape:
-                raise ValueError(f"column {key} has shape {column.shape}, in rows of {self.shape}")
+                message = f"{key} has shape {column.shape}, in a batch of shape {self.shape}"
+                raise Violation("wrong-shape", message)
 
     @staticmethod
     def of(rows: Sequence[Mapping[str, Any]]) -> Rows:

@@ -60,6 +60,20 @@ class FeedsTheResetObservation(VectorEnv):
         return result
 
 
+@mutant("STEP-3", "stale:observation", "local")
+class FeedsOldInputAfterAPartialReset(VectorEnv):
+    def reset(self, envs=None):
+        rows = super().reset(envs)
+        if envs is None:
+            self.first = list(self.latest)
+        elif envs:
+            self.latest = [
+                now if env in envs else first
+                for env, (now, first) in enumerate(zip(self.latest, self.first, strict=True))
+            ]
+        return rows
+
+
 @mutant("STEP-4", "ahead:observation", "pipe")
 class FeedsBackItsOwnOutput(VectorEnv):
     def step(self, action, envs=None, state=None):

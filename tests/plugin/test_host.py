@@ -90,6 +90,16 @@ def test_hosts_own_folder_named_like_ours(tmp_path):
     assert (run.status, " 4 passed" in run.output) == (0, True)
 
 
+def test_hosts_broken_fixture_is_no_verdict_on_the_library(tmp_path):
+    conftest = (
+        "import pytest\n@pytest.fixture(autouse=True)\ndef broken(): raise OSError('no disk')"
+    )
+    write(tmp_path, {"conftest.py": conftest})
+    run = suite(tmp_path, "--rl-rule=NEST-2")
+    assert (run.status, [result["outcome"] for result in run.results]) == (1, ["error"])
+    assert "no disk" in run.output
+
+
 def test_from_a_subfolder(tmp_path):
     make_host(tmp_path)
     node = "../rlconform/step::test_partial_step_leaves_the_others[reference/pipe]"

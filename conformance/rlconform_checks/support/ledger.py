@@ -83,6 +83,8 @@ class Ledger:
         self.history.append(f"extend {rows.size} rows")
         self.buffer.extend(rows)
         self.model = self.buffer.contents().copy()
+        missing = sorted(rows.columns.keys() - self.model.columns.keys())
+        require(not missing, "missing-key", f"{self.story}: the buffer lacks {missing}")
         stored = set(identities(self.model))
         require(
             stored.issuperset(identities(rows)), "lost:row", f"{self.story}: some are not stored"

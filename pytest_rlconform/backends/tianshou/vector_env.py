@@ -33,7 +33,7 @@ class VectorEnvAdapter:
         observation, reward, terminated, truncated, infos = self.env.step(action, envs)
         return observations(observation, "next_observation") | {
             "env": np.array([info["env_id"] for info in infos]),
-            "next_info.tag": np.array([info["tag"] for info in infos]),
+            "next_info.tag": np.array([info.get("tag") for info in infos]),
             "reward": reward,
             "terminated": terminated,
             "truncated": truncated,

@@ -17,7 +17,7 @@ from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.roles import CollectorPlan, EpisodeStatistic
 from ...core.rows import Array, Rows
-from .convert import agent_shape, available, to_rows
+from .convert import agent_shape, available, to_numpy, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
 from .releases import collector_class, collector_defaults, offered, required, write_mode
@@ -34,12 +34,8 @@ class Setup:
 def _env_for(policy: Policy, host: Host, probes: Sequence[Probe]) -> Any:
     env = host(probes)
     if policy.state == "counter":
-        env = TransformedEnv(
-            env,
-            TensorDictPrimer(
-                Composite(state=Unbounded((*env.batch_size, 1)), shape=env.batch_size)
-            ),
-        )
+        state = Composite(state=Unbounded((*env.batch_size, 1)), shape=env.batch_size)
+        env = TransformedEnv(env, TensorDictPrimer(state))
     if policy.normalised:
         env = TransformedEnv(env, torchrl.envs.ActionScaling())
     return env
@@ -114,15 +110,15 @@ class CollectorAdapter:
         if not self.plan.policy.normalised:
             return stored
         scaling = torchrl.envs.ActionScaling(loc=(HIGH + LOW) / 2, scale=(HIGH - LOW) / 2)
-        return to_rows(scaling.inv(TensorDict({"action": stored}, [len(stored)])), self.form)[
-            "action"
-        ]
+        return to_numpy(scaling.inv(TensorDict({"action": stored}, [len(stored)]))["action"])
 
     def set_weights(self, weights: int) -> None:
         with torch.no_grad():
             self.policy.weights.fill_(weights)
-        # The others remember the policy that they were given.
-        self.collector.update_policy_weights_(*[self.policy] * (self.setup.kind == "asyncbatched"))
+        if self.setup.kind == "asyncbatched":
+            self.collector.update_policy_weights_(self.policy)
+        else:  # these remember the policy that they were given
+            self.collector.update_policy_weights_()
 
     def reset(self) -> None:
         self.collector.reset()

@@ -77,7 +77,7 @@ def worker_extends_twice():
         return extend(buffer, data, **options)
 
 
-@fault("torchrl", "COLL-9", "single-plain and all-cpu", "blank:observation")
+@fault("torchrl", "COLL-9", "single-plain and all-cpu and yielded", "blank:observation")
 def copy_to_the_storing_device_has_not_finished():
     from torchrl.collectors import Collector
 
@@ -115,7 +115,7 @@ def shared_memory_keeps_the_reset_observation():
             save(memory, observation)
 
 
-@fault("tianshou", "ASYNC-1", "async-subproc-in-flight-1", "missing-key")
+@fault("tianshou", "ASYNC-1", "async-subproc-in-flight-1", "stale:observation")
 def reset_ignores_steps_in_flight():
     from tianshou.env import BaseVectorEnv
 

@@ -117,13 +117,11 @@ class Shift:
         return list(processes.stacks(self.runner.pid, ignored, self.output.read))
 
     def end(self) -> None:
-        segments = processes.shared_memory_made_since(self.shared_before)
-        self.runner.kill()
-        self.runner.join()
-        self.runner.close()
-        processes.end_all()
-        for segment in segments:
-            segment.unlink(missing_ok=True)
+        with processes.freeing_shared_memory(self.shared_before):
+            self.runner.kill()
+            self.runner.join()
+            self.runner.close()
+            processes.end_all()
         self.pipe.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 

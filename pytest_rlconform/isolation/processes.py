@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -80,10 +80,21 @@ def _mapped_by(process: psutil.Process) -> set[Path]:
     return set()
 
 
-def shared_memory_made_since(before: set[Path]) -> set[Path]:
-    """Only what a descendant has mapped, since other new segments may be another program's."""
-    new = {path for path in shared_memory() - before if not path.name.startswith("sem.")}
-    return new and new & set().union(*map(_mapped_by, descendants()))
+@contextmanager
+def freeing_shared_memory(before: set[Path]) -> Iterator[None]:
+    """Around the killing: remove the descendants' segments, and no other program's."""
+
+    def new() -> set[Path]:
+        return {path for path in shared_memory() - before if not path.name.startswith("sem.")}
+
+    owners = descendants()
+    mapped = set().union(*map(_mapped_by, owners)) if new() else set()
+    # Torch names a segment by pid, and a kill can come before it is mapped or unlinked.
+    prefixes = tuple(f"torch_{process.pid}_" for process in owners)
+    yield
+    for path in new():
+        if path in mapped or path.name.startswith(prefixes):
+            path.unlink(missing_ok=True)
 
 
 def end_all() -> None:

@@ -20,7 +20,7 @@ from .workers import PipeWorker, SharedMemoryWorker, Worker
 
 _WORKERS = {"local": Worker, "pipe": PipeWorker, "shared": SharedMemoryWorker}
 _ENV_TRAITS = {Trait.TEAMS, Trait.STEP_INPUT}
-_VECTOR_TRAITS = _ENV_TRAITS | {Trait.PARTIAL_STEP, Trait.ROLLOUT, Trait.IN_PLACE, Trait.TYPICAL}
+_VECTOR_TRAITS = _ENV_TRAITS | {Trait.PARTIAL_STEP, Trait.ROLLOUT, Trait.IN_PLACE}
 _COLLECTOR_TRAITS = _ENV_TRAITS | {
     Trait.BACKGROUND,
     Trait.OWNS_BUFFER,
@@ -52,20 +52,15 @@ def _variants(parts: Mapping[type, type]) -> Iterator[Variant]:
     def collector(standard: type, over: Any) -> Any:
         return partial(CollectorRole, over, *map(part, (standard, BackgroundCollector, RingBuffer)))
 
-    for name in _WORKERS:
-        remote = set() if name == "local" else {Trait.PROCESSES}
-        independent = remote and {Trait.INDEPENDENT, Trait.TIMEOUT}
-        yield Variant(
-            name, Role.VECTOR_ENV, env(VectorEnv, name), _VECTOR_TRAITS | remote, 2 if remote else 3
-        )
-        yield Variant(
-            f"async-{name}",
-            Role.ASYNC_ENV,
-            env(AsyncEnv, name),
-            {Trait.TYPICAL} | remote | independent,
-            size=4,
-            refusals=[_IN_FLIGHT],
-        )
+    typical, remote = {Trait.TYPICAL}, {Trait.PROCESSES}
+    for name, traits, size in [
+        ("local", typical, 3),
+        ("pipe", remote, 2),
+        ("shared", remote | typical, 2),
+    ]:
+        yield Variant(name, Role.VECTOR_ENV, env(VectorEnv, name), _VECTOR_TRAITS | traits, size)
+    for name, traits in [("local", typical), ("pipe", remote | {Trait.INDEPENDENT, Trait.TIMEOUT})]:
+        yield Variant(f"async-{name}", Role.ASYNC_ENV, env(AsyncEnv, name), traits, 4, [_IN_FLIGHT])
     for name, build, traits in [
         ("collector-local", collector(Collector, env(VectorEnv, "local")), {Trait.TYPICAL}),
         (

@@ -105,8 +105,8 @@ def start_worker(depth):
     worker.join()
 
 
-IN_CHECK = backend_with(InTheCheck, "pipe")
-IN_WORKER = backend_with(InAWorker, "pipe")
+IN_CHECK = backend_with(InTheCheck, "shared")
+IN_WORKER = backend_with(InAWorker, "shared")
 SLOW = backend_with(Slow, "local")
 HANGS_ON_CLOSE = backend_with(HangsOnClose, "local")
 UNFORKABLE = replace(backend_with(Slow, "lazy-stack"), survived_fork=lambda: False)

@@ -162,7 +162,7 @@ def test_users_test_runs_once_per_variant(tmp_path, arguments):
         "test_buffer[reference/ring-rank1]",
         "test_buffer[reference/ring-rank2]",
     ]
-    assert (run.status, len(passed)) == (0, 13), run.output
+    assert (run.status, len(passed)) == (0, 12), run.output
 
 
 @pytest.mark.libraries
@@ -206,7 +206,7 @@ def test_from_python_after_importing_the_package(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, " 9 passed" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert (done.returncode, " 6 passed" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
 def test_guide_to_backends_works_as_written(tmp_path):

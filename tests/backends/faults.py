@@ -56,7 +56,7 @@ def serial_env_widens_observations():
         return output.set("observation", output["observation"].double())
 
 
-@fault("torchrl", "ASYNC-4", "async-pool-thread", "unasked:result")
+@fault("torchrl", "ASYNC-4", "async-pool-thread", "swapped:observation")
 def pool_misnumbers_results():
     from tensordict import NonTensorStack
     from torchrl.envs import ThreadingAsyncEnvPool
@@ -64,7 +64,9 @@ def pool_misnumbers_results():
     @around(ThreadingAsyncEnvPool, "async_step_recv")
     def _(receive, pool, **options):
         results = receive(pool, **options)
-        return results.set("env_index", NonTensorStack(*[2] * len(results)))
+        return results.set(
+            "env_index", NonTensorStack(*((n + 1) % 4 for n in results["env_index"]))
+        )
 
 
 @fault("torchrl", "COLL-6", "multisync-plain", "doubled:row")

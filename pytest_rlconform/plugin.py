@@ -1,4 +1,7 @@
-"""The entry point. Every pytest run loads it, so it imports only pytest until it is wanted."""
+"""The entry point. Every pytest run loads it, so it imports only pytest until it is wanted.
+
+PYTEST_DONT_REWRITE
+"""
 
 from __future__ import annotations
 

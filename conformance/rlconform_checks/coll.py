@@ -12,7 +12,7 @@ from pytest_rlconform.core.compare import show
 from pytest_rlconform.core.forms import Leaf
 from pytest_rlconform.core.judges import identify, judge_actions, judge_rows
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require
+from pytest_rlconform.core.outcomes import Violation, arrived, require
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.progress import wait_until
@@ -165,7 +165,13 @@ def test_every_step_is_delivered_once(rl_make_collector: Maker[Collector], steps
         pytest.param(True, id="started", marks=needs(Trait.BACKGROUND)),
     ],
 )
-@pytest.mark.parametrize("rank", [None, 1], ids=["by-env", "rank1"])
+@pytest.mark.parametrize(
+    "rank",
+    [
+        pytest.param(None, id="natural"),
+        pytest.param(1, id="rank1", marks=needs(Trait.STORES_BY_ENV)),
+    ],
+)
 def test_owned_buffer_holds_each_transition_once(
     rl_make_collector: Maker[Collector], started: bool, rank: int | None
 ) -> None:
@@ -174,10 +180,7 @@ def test_owned_buffer_holds_each_transition_once(
 
     The probe and the policy fix those transitions, so no second run is needed to know them.
     """
-    with rl_make_collector.may_refuse() as attempt:
-        collection = Collection(rl_make_collector, TWO_BATCHES_THEN_HELD, writes="batch", rank=rank)
-    if attempt.refusal:
-        raise Unsupported(f"refused when built: {attempt.refusal}")
+    collection = Collection(rl_make_collector, TWO_BATCHES_THEN_HELD, writes="batch", rank=rank)
     if started:
         collection.collect_in_background()
     else:

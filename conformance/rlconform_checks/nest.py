@@ -14,7 +14,7 @@ from pytest_rlconform.core.rows import Leaves
 from pytest_rlconform.core.rules import rule
 
 from .support import layers, operations, trees
-from .support.cases import needs, typical
+from .support.cases import cases, needs, typical
 from .support.explore import explore
 from .support.layers import Layer, carry
 from .support.trees import Layout, assert_same_members, nested_form, team_form
@@ -179,7 +179,7 @@ def test_ragged_team_in_a_vector_env(
 @rule("NEST-7")
 @teams
 @differences
-@places
+@cases("group", {"root": "", "group": "agents"}, everywhere=["group"])
 def test_ragged_team_in_a_collector(
     rl_make_collector: Maker[Collector], group: str, differing: str
 ) -> None:

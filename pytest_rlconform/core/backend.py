@@ -32,6 +32,7 @@ class Trait(Enum):
     TIMEOUT = "can give up waiting for results"
     YIELDS = "can hand batches to the caller, who may extend a buffer with them"
     OWNS_BUFFER = "can write batches to a buffer itself"
+    STORES_BY_ENV = "naturally stores by sub-env and time, and can store at rank 1 instead"
     STEP_WRITES = "can be told to write each step to its buffer"
     RUNS_AHEAD = "steps envs beyond the batch that was asked for"
     PREFETCHES = "has workers that each collect their next batch before it is asked for"

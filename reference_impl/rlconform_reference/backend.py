@@ -66,7 +66,7 @@ def _variants(parts: Mapping[type, type]) -> Iterator[Variant]:
         (
             "collector-shared",
             collector(Collector, env(VectorEnv, "shared")),
-            {Trait.TYPICAL, Trait.PROCESSES},
+            remote,
         ),
         (
             "async-collector-pipe",

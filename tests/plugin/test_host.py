@@ -206,7 +206,7 @@ def test_from_python_after_importing_the_package(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, " 6 passed" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert (done.returncode, " 3 passed" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
 def test_guide_to_backends_works_as_written(tmp_path):

@@ -82,8 +82,12 @@ def _collectors() -> Iterator[Variant]:
     }
     hosts: dict[str, tuple[envs.Host, int, set[Trait]]] = {
         "plain": (envs.bare, 1, {Trait.RESCALES}),
-        "serial": (envs.serial, 2, set()),
-        "parallel": (partial(envs.transformed, envs.parallel), 2, _REMOTE | {Trait.STATISTICS}),
+        "serial": (envs.serial, 2, {Trait.STORES_BY_ENV}),
+        "parallel": (
+            partial(envs.transformed, envs.parallel),
+            2,
+            _REMOTE | {Trait.STATISTICS, Trait.STORES_BY_ENV},
+        ),
     }
     ahead = _REMOTE | {Trait.RUNS_AHEAD, Trait.PREFETCHES}
     for kind, env, workers, traits in [

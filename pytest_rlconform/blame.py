@@ -37,12 +37,14 @@ def raised_in_building(error: BaseException) -> bool:
 
 def _unexpected(error: BaseException) -> Verdict:
     frames = list(traceback.walk_tb(error.__traceback__))
-    while error.__cause__:  # a worker thread's exception, raised again by the caller's
-        error = error.__cause__
-        frames += traceback.walk_tb(error.__traceback__)
     theirs = [frame for frame, _ in frames if _package(frame) not in _PLUMBING | _OURS]
+    # The cause is for the message only: which worker's exception comes first can be a race.
+    cause = error
+    while cause.__cause__:
+        cause = cause.__cause__
+        frames += traceback.walk_tb(cause.__traceback__)
     shown = [(frame, line) for frame, line in frames[1:] if _package(frame) not in _PLUMBING]
-    described = "".join(traceback.format_exception_only(error)).strip()
+    described = "".join(traceback.format_exception_only(cause)).strip()
     details = "".join(traceback.StackSummary.extract(iter(shown)).format()) + described
     headline = " ".join(described.split())[:300]
     if not theirs:

@@ -1,5 +1,6 @@
 """Run checks where a hang or a crash costs one failure and leaves nothing behind.
 
-The supervisor is pytest's own process. It starts a keeper, which has its own session, watches
-checks and cleans up. The keeper starts a runner, which runs checks until one spoils it.
+The caller starts a keeper, which has its own session, watches the work and cleans up. The keeper
+starts a runner, which does a job's requests until one spoils it. Only `supervisor` and `runner`
+know pytest.
 """

@@ -14,14 +14,12 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from ..blame import Verdict, traced_to_worker
 from ..core.outcomes import Outcome
-from ..selection import backends_of
-from . import processes, runner, warm_fork
-from .messages import Brief, Reply
+from . import processes, warm_fork
+from .messages import Brief, Job, Reply
 from .output import Output
+from .post import CRASH_BANNER, Post
 from .watchdog import SAMPLE_SECONDS, Watchdog
 
 _STARTUP_SECONDS = 600
@@ -45,9 +43,7 @@ def _cause_of_death(status: int | None) -> str:
 class Shift:
     """One runner, with its scratch folder and all the processes that it starts."""
 
-    def __init__(
-        self, brief: Brief, supervisor: Connection, session: pytest.Session | None
-    ) -> None:
+    def __init__(self, brief: Brief, job: Job, supervisor: Connection) -> None:
         self.brief, self.supervisor = brief, supervisor
         self.supervisor_pid = os.getppid()
         self.shared_before = processes.shared_memory()
@@ -55,27 +51,26 @@ class Shift:
         (self.scratch / "heartbeat").touch()
         self.output = Output(self.scratch)
         self.helpers: list[int] | None = None
-        context: Any = multiprocessing.get_context("fork" if session else "spawn")
+        context: Any = multiprocessing.get_context("fork" if brief.forks else "spawn")
         self.pipe, theirs = context.Pipe()
-        target = runner.run_forked if session else runner.run_spawned
-        self.runner = context.Process(target=target, args=(brief, theirs, self.scratch, session))
+        self.runner = context.Process(target=Post(brief, theirs, self.scratch).take_up, args=(job,))
         with warm_fork.without_main_module(), theirs:
             self.runner.start()
 
-    def run(self, nodeid: str) -> Reply:
+    def run(self, request: Any) -> Reply:
         started = time.monotonic()
         try:
             if self.helpers is None:
                 self._await_start()
                 started = time.monotonic()
             with suppress(OSError):  # if it has died, receiving says so
-                self.pipe.send(nodeid)
-            watchdog = Watchdog(self.scratch / "heartbeat", self.brief.hang_seconds)
+                self.pipe.send(request)
+            watchdog = Watchdog(self.scratch / "heartbeat", self.brief)
             reply: Reply = self._receive(watchdog.look)
         except Lost as lost:
             return self._obituary(lost, time.monotonic() - started)
         reply.output = self.output.read()
-        if runner.CRASH_BANNER in reply.output:  # a worker's, which the library noticed
+        if CRASH_BANNER in reply.output:  # a worker's, which the library noticed
             others = self._stacks(self.runner.pid)
             reply.output = "\n\n".join([processes.without_noise(reply.output), *others])
             reply.spoilt = True
@@ -87,7 +82,7 @@ class Shift:
         self.output.skip()
 
     def _obituary(self, lost: Lost, seconds: float) -> Reply:
-        output, banner, last_words = self.output.read().partition(runner.CRASH_BANNER)
+        output, banner, last_words = self.output.read().partition(CRASH_BANNER)
         details = filter(None, [processes.without_noise(banner + last_words), *self._stacks()])
         outcome = Outcome.ERROR if self.helpers is None else Outcome.FAIL
         loss = Verdict(outcome, lost.signature, lost.message, "\n\n".join(details))
@@ -126,27 +121,25 @@ class Shift:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
-def keep(
-    brief: Brief, pipe: Connection, theirs: Connection | None, session: pytest.Session | None
-) -> None:
-    """Answer each node id with a reply. `session` is there if this process was forked."""
+def keep(brief: Brief, job: Job, pipe: Connection, theirs: Connection | None) -> None:
+    """Answer each request with a reply."""
     if theirs:
         theirs.close()
     if os.name == "posix":
         os.setsid()  # out of reach of Ctrl-C, which the supervisor handles
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     processes.adopt_orphans()
-    if session and not all(backend.survived_fork() for backend in backends_of(session.items)):
-        brief, session = replace(brief, start_method="spawn"), None
-    shift, warm = None, session is None
+    if brief.forks and not job.survived_fork():
+        brief = replace(brief, start_method="spawn")
+    shift, warm = None, not brief.forks
     try:
         with suppress(Dismissed, EOFError, ConnectionError):
-            for nodeid in iter(pipe.recv, None):
-                if session and not warm:
-                    runner.warm_up(session.items)
+            for request in iter(pipe.recv, None):
+                if not warm:
+                    job.warm_up()
                     warm = True
-                shift = shift or Shift(brief, pipe, session)
-                reply = shift.run(nodeid)
+                shift = shift or Shift(brief, job, pipe)
+                reply = shift.run(request)
                 pipe.send(reply)
                 if reply.spoilt:
                     shift.end()

@@ -2,12 +2,8 @@
 
 import builtins
 import multiprocessing
-import os
-import signal
-import sys
 import warnings
 from collections.abc import Generator
-from contextlib import suppress
 from typing import Any, Literal
 
 import pytest
@@ -16,42 +12,11 @@ from ..blame import Verdict
 from ..core.outcomes import Outcome
 from ..selection import choices_of
 from ..settings import Settings
-from . import warm_fork
-from .keeper import keep
-from .messages import Brief, Reply
+from .client import Keeper
+from .messages import Brief, Reply, start_method
+from .runner import Checks, Protocol
 
 _PHASES: tuple[Literal["setup", "call", "teardown"], ...] = ("setup", "call", "teardown")
-
-
-class Keeper:
-    """The supervisor's end of the keeper."""
-
-    def __init__(self, brief: Brief, session: pytest.Session) -> None:
-        context: Any = multiprocessing.get_context("fork" if brief.forks else "spawn")
-        self.pipe, theirs = context.Pipe()
-        inherited = (self.pipe, session) if brief.forks else (None, None)
-        self.process = context.Process(target=keep, args=(brief, theirs, *inherited))
-        with warm_fork.without_main_module(), theirs, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about forking beside a maths library's idle threads
-            self.process.start()
-
-    def run(self, nodeid: str) -> Reply:
-        self.pipe.send(nodeid)
-        while not self.pipe.poll(1):
-            if not self.process.is_alive():
-                raise EOFError
-        reply: Reply = self.pipe.recv()
-        return reply
-
-    def stop(self) -> None:
-        with suppress(OSError), self.pipe:
-            self.pipe.send(None)
-        self.process.join(15)
-        if os.name == "posix":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)  # whatever the keeper could not end
-        self.process.kill()
-        self.process.join()
 
 
 class Supervisor:
@@ -63,14 +28,10 @@ class Supervisor:
             getattr(option, name, False) for name in ("usepdb", "trace", "setuponly")
         )
         self.asked_method = settings.start_method
-        # Forking a process that has loaded the system's frameworks is not safe on macOS.
-        method = settings.start_method or ("forkserver" if sys.platform == "linux" else "spawn")
         self.brief = Brief(
-            start_method=method,
-            hang_seconds=settings.hang_seconds,
+            start_method=start_method(settings.start_method),
+            hang_seconds=settings.hang_seconds or 4.0,
             echo=getattr(option, "capture", "no") == "no",
-            arguments=tuple(map(str, config.invocation_params.args)),
-            folder=config.invocation_params.dir,
         )
 
     @pytest.hookimpl(wrapper=True)
@@ -83,7 +44,7 @@ class Supervisor:
             if any("tmp_path_factory" in getattr(item, "fixturenames", ()) for item in items):
                 vars(self.config)["_tmp_path_factory"].getbasetemp()  # or each runner clears it
             # Now, before a test of the host can start threads or CUDA, which a fork would break.
-            self.keeper = Keeper(self.brief, session)
+            self.keeper = Keeper(self.brief, Checks(session))
         try:
             return (yield)
         finally:
@@ -102,7 +63,7 @@ class Supervisor:
             return None
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         reply = self._run(item)
-        for category, text, file, line in reply.warnings:
+        for category, text, file, line in (reply.answer or Protocol()).warnings:
             kind = getattr(builtins, category, None) or type(category, (Warning,), {})
             item.ihook.pytest_warning_recorded.call_historic(
                 kwargs={
@@ -122,20 +83,20 @@ class Supervisor:
         return True
 
     def _run(self, item: pytest.Item) -> Reply:
-        self.keeper = self.keeper or Keeper(self.brief, item.session)
+        self.keeper = self.keeper or Keeper(self.brief, Checks(item.session))
         try:
-            return self.keeper.run(item.nodeid)
+            reply = self.keeper.ask(item.nodeid)
+            if not (reply.loss and reply.loss.signature == "suite:keeper"):
+                return reply
         except pytest.fail.Exception as timeout:  # from pytest-timeout
-            loss = Verdict(Outcome.FAIL, "hang", f"the check was stopped: {timeout}")
-        except (EOFError, ConnectionError):
-            loss = Verdict(Outcome.ERROR, "suite:keeper", "the process that watches checks died")
+            reply = Reply(loss=Verdict(Outcome.FAIL, "hang", f"the check was stopped: {timeout}"))
         self._stop()
-        return Reply(loss=loss)
+        return reply
 
     def _reports(self, item: pytest.Item, reply: Reply) -> list[pytest.TestReport]:
         if reply.loss is None:
             load = self.config.hook.pytest_report_from_serializable
-            return [load(config=self.config, data=data) for data in reply.reports]
+            return [load(config=self.config, data=data) for data in reply.answer.reports]
         keywords = dict.fromkeys(item.keywords, 1)
         setup, call, teardown = (
             pytest.TestReport(item.nodeid, item.location, keywords, "passed", None, phase)  # type: ignore[arg-type]

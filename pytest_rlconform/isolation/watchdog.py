@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from .messages import Brief
 from .processes import GONE, descendants
 
 SAMPLE_SECONDS = 0.25
@@ -26,11 +27,12 @@ def _wants_to_run(process: psutil.Process) -> bool:
 class Watchdog:
     """Watches one check. `look` is called about once in `SAMPLE_SECONDS`."""
 
-    def __init__(self, heartbeat: Path, hang_seconds: float) -> None:
-        self.heartbeat, self.hang_seconds = heartbeat, hang_seconds
+    def __init__(self, heartbeat: Path, brief: Brief) -> None:
+        self.heartbeat, self.hang_seconds = heartbeat, brief.hang_seconds
+        self.self_limiting = brief.self_limiting
         self.started = self.last_look = time.monotonic()
         self.last_beat = heartbeat.stat().st_mtime_ns
-        self.busy: deque[bool] = deque(maxlen=max(2, round(hang_seconds / SAMPLE_SECONDS)))
+        self.busy: deque[bool] = deque(maxlen=max(2, round(self.hang_seconds / SAMPLE_SECONDS)))
         self.cpu: dict[int, float] = {}
         self.peak_memory: dict[int, int] = {}
         self.spun = 0.0
@@ -46,6 +48,8 @@ class Watchdog:
         if (beat := self.heartbeat.stat().st_mtime_ns) != self.last_beat:
             self.last_beat, self.spun = beat, 0.0
             self.busy.clear()
+            if self.self_limiting:
+                self.started = now
         if len(self.busy) == self.busy.maxlen and sum(self.busy) < len(self.busy) / 2:
             return f"its processes were idle and no env moved for {self.hang_seconds:g} s"
         if self.spun > _SPIN_FACTOR * self.hang_seconds:

@@ -24,6 +24,11 @@ from .core.roles import (
 )
 from .core.rows import Array, Leaves, Rows, flatten, join, nest, prefixed, under
 from .core.rules import rule
+from .envs.certificate import Certificate
+from .envs.certify import certify
+from .envs.minutes import Finding
+from .envs.plan import Waiver
+from .errors import UsageError
 
 __all__ = [
     "Array",
@@ -32,11 +37,13 @@ __all__ = [
     "Blocked",
     "Buffer",
     "BufferPlan",
+    "Certificate",
     "Collector",
     "CollectorPlan",
     "Container",
     "Devices",
     "EpisodeStatistic",
+    "Finding",
     "Form",
     "Leaf",
     "Leaves",
@@ -50,10 +57,13 @@ __all__ = [
     "Stack",
     "Trait",
     "Unsupported",
+    "UsageError",
     "Variant",
     "VectorEnv",
     "Violation",
+    "Waiver",
     "assert_same_rows",
+    "certify",
     "flatten",
     "join",
     "judge_rows",

@@ -7,6 +7,7 @@ from types import ModuleType
 from rlconform_checks import FAMILIES
 
 from .core.rules import RULES, Rule
+from .envs.rules import ABOUT, ENV_RULES
 
 _INTRODUCTION = """\
 # Rules
@@ -26,14 +27,15 @@ def bundled_rules() -> list[Rule]:
     for family in FAMILIES:
         import_family(family)
         rules += sorted((r for r in RULES.values() if r.family == family), key=lambda r: r.number)
-    return rules
+    return [*rules, *ENV_RULES.values()]
 
 
 def _lines() -> Iterator[str]:
     yield _INTRODUCTION
     rules = bundled_rules()
-    for family in FAMILIES:
-        yield f"\n## {family}\n\n{import_family(family).__doc__}\n"
+    about = {family: import_family(family).__doc__ for family in FAMILIES} | {"ENV": ABOUT}
+    for family, text in about.items():
+        yield f"\n## {family}\n\n{text}\n"
         yield "| Id | Level | Rule | Notes |\n|---|---|---|---|"
         for rule in rules:
             if rule.family == family:

@@ -2,11 +2,13 @@
 
 import pytest
 
+from .errors import UsageError
 from .isolation.supervisor import Supervisor
-from .registry import load_backends
-from .results import Recorder
+from .options import OPTIONS
+from .recorder import Recorder
+from .registry import STACKS_ONLY, load_backends
 from .selection import Selection
-from .settings import read_settings
+from .settings import Settings
 from .suite import Suite
 from .summary import Summary
 from .verdicts import Verdicts
@@ -15,14 +17,23 @@ _SELECTION = pytest.StashKey[Selection]()
 
 
 def start(config: pytest.Config, *, with_suite: bool) -> Selection:
-    if _SELECTION in config.stash:
-        return config.stash[_SELECTION]
-    settings = read_settings(config)
-    backends = load_backends(settings.backends or ["reference"], config.invocation_params.dir)
+    try:
+        return config.stash.get(_SELECTION, None) or _start(config, with_suite=with_suite)
+    except UsageError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
+    typed = {key: config.getoption(f"--rl-{key}") for key in OPTIONS}
+    settings = Settings(typed, config.invocation_params.dir, config.rootpath)
+    suite = Suite(config, settings) if with_suite else None
+    names = settings.backends
+    if suite and not suite.rules:  # with an env alone, these name stacks, and may have no roles
+        names = [name for name in names if name.lower() not in STACKS_ONLY]
+    backends = load_backends(names or ["reference"], config.invocation_params.dir)
     selection = config.stash[_SELECTION] = Selection(backends)
     parts = [selection, Verdicts(settings), Supervisor(config, settings)]
-    if with_suite:
-        parts.append(Suite(config, settings.rules))
+    parts += [suite] if suite else []
     if not hasattr(config, "workerinput"):  # under xdist, the controller reports
         recorder = Recorder(settings, backends, with_suite=with_suite)
         parts += [recorder, Summary(recorder, settings, with_suite=with_suite)]

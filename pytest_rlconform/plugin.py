@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from .options import OPTIONS, add_options
+
 if TYPE_CHECKING:
     from .core.maker import Maker
     from .core.roles import AsyncEnv, Buffer, Collector, Container, VectorEnv
@@ -31,29 +33,8 @@ _MARKERS = (
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup(
-        "rlconform", "RL conformance (the suite runs with -p rlconform)"
-    ).addoption
-    add(
-        "--rl-backend",
-        action="append",
-        metavar="NAME",
-        help="reference (the default), torchrl, tianshou, installed, or module:object; repeatable",
-    )
-    add("--rl-rule", action="append", metavar="ID", help="such as STEP-3, or STEP; repeatable")
-    add("--rl-report", action="append", metavar="FILE", help="write a JSON report; repeatable")
-    add(
-        "--rl-start-method",
-        choices=["spawn", "forkserver", "fork"],
-        help="how workers start (default: a warm forkserver on Linux, elsewhere spawn)",
-    )
-    add("--rl-strict", action="store_true", default=None, help="a broken should-rule fails too")
-    add(
-        "--rl-hang-seconds",
-        type=float,
-        metavar="S",
-        help="how long a check may sit idle before it counts as hung (default: 4)",
-    )
+    group = parser.getgroup("rlconform", "RL conformance (the suite runs with -p rlconform)")
+    add_options(group.addoption, "--rl-", OPTIONS)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
-
 from .core.backend import Backend
-from .spelling import unknown
+from .errors import UsageError, unknown
 
 # Each library's backend has the name of its top-level module, and of our extra that installs it.
 LIBRARIES = {
     "torchrl": "pytest_rlconform.backends.torchrl.backend:BACKEND",
     "tianshou": "pytest_rlconform.backends.tianshou.backend:BACKEND",
 }
+STACKS_ONLY = ("gymnasium", "sb3")
 _BUNDLED = {"reference": "rlconform_reference.backend:BACKEND", **LIBRARIES}
 
 
@@ -30,7 +29,7 @@ def _expand(name: str) -> list[str]:
         return [name]
     if name.lower() == "installed":
         if not installed():
-            raise pytest.UsageError(f"none of these libraries is installed: {', '.join(LIBRARIES)}")
+            raise UsageError(f"none of these libraries is installed: {', '.join(LIBRARIES)}")
         return installed()
     if name.lower() not in _BUNDLED:
         names = [*_BUNDLED, "installed"]
@@ -40,7 +39,7 @@ def _expand(name: str) -> list[str]:
 
 def _load(name: str) -> Backend:
     if name in LIBRARIES and not find_spec(name):
-        raise pytest.UsageError(f"the backend {name} needs its library: pip install {name}")
+        raise UsageError(f"the backend {name} needs its library: pip install {name}")
     try:
         # A host's filterwarnings=error must not turn a library's notice into a failed import.
         with warnings.catch_warnings():
@@ -48,10 +47,10 @@ def _load(name: str) -> Backend:
             backend = pkgutil.resolve_name(_BUNDLED.get(name, name))
     except Exception as error:
         cause = "".join(traceback.format_exception(error, limit=-3))
-        raise pytest.UsageError(f"the backend {name} cannot be imported:\n{cause}") from error
+        raise UsageError(f"the backend {name} cannot be imported:\n{cause}") from error
     if not isinstance(backend, Backend):
         kind = type(backend).__name__
-        raise pytest.UsageError(f"{name} is a {kind}, not a pytest_rlconform.Backend")
+        raise UsageError(f"{name} is a {kind}, not a pytest_rlconform.Backend")
     return backend
 
 
@@ -64,7 +63,5 @@ def load_backends(names: Sequence[str], folder: Path) -> dict[str, Backend]:
     owners: dict[str, str] = {}
     for name, backend in backends.items():
         if (owner := owners.setdefault(backend.name, name)) != name:
-            raise pytest.UsageError(
-                f"the backends {owner} and {name} are both named {backend.name}"
-            )
+            raise UsageError(f"the backends {owner} and {name} are both named {backend.name}")
     return backends

@@ -1,100 +1,124 @@
 """The run's settings: the command line, over `[tool.rlconform]` in pyproject.toml."""
 
+import ast
 import math
 import multiprocessing
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pytest
-
-from .spelling import unknown
+from .errors import UsageError, unknown
+from .files import read_text, require_writable
+from .options import FOR_AN_ENV, KINDS, OPTIONS
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
-# Each key is an option's name without "--rl-".
-_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
-    "backend": ((list, str), "a name or a list of names"),
-    "rule": ((list, str), "an id or a list of ids"),
-    "report": ((list, str), "a file or a list of files"),
-    "start-method": ((str,), "a string"),
-    "strict": ((bool,), "true or false"),
-    "hang-seconds": ((int, float), "a number"),
-}
+PER_ENV = (*FOR_AN_ENV, "backend", "rule", "hang-seconds")
 
 
-@dataclass(frozen=True)
-class Settings:
-    backends: Sequence[str]
-    rules: Sequence[str]
-    reports: Sequence[Path]
-    start_method: str | None
-    strict: bool
-    hang_seconds: float
+def _validate(table: Any, keys: Any, name: str, path: Path) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise UsageError(f"{path}: {name} must be a table")
+    for key, value in table.items():
+        if key not in keys:
+            raise unknown(f"key in [{name}] of {path}:", key, keys)
+        if key == "for":
+            if not isinstance(value, dict):
+                raise UsageError(f"{path}: {name}.for must be a table")
+            for target, own in value.items():
+                _validate(own, PER_ENV, f'{name}.for."{target}"', path)
+            continue
+        _, types, description = KINDS[OPTIONS[key][0]]
+        items = value if isinstance(value, list) else []
+        if type(value) not in types or not all(isinstance(item, str) for item in items):
+            raise UsageError(f"{path}: {key} must be {description}, not {value!r}")
+    return table
 
 
 def _read_table(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise pytest.UsageError(f"{path}: {error}") from None
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: {error}") from None
     table = document.get("tool", {}).get("rlconform", {})
-    if not isinstance(table, dict):
-        raise pytest.UsageError(f"{path}: tool.rlconform must be a table")
-    for key, value in table.items():
-        if key not in _TYPES:
-            raise unknown(f"key in [tool.rlconform] of {path}:", key, _TYPES)
-        types, description = _TYPES[key]
-        items = value if isinstance(value, list) else []
-        if type(value) not in types or not all(isinstance(item, str) for item in items):
-            raise pytest.UsageError(f"{path}: {key} must be {description}, not {value!r}")
-    return table
+    return _validate(table, [*OPTIONS, "for"], "tool.rlconform", path)
 
 
-def _listed(value: str | list[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
+def _typed_value(text: str) -> Any:
+    """A Python literal, or true or false, or else the text itself."""
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(text.strip())
+    return {"true": True, "false": False}.get(text, text)
 
 
-def _names(value: str | list[str] | None) -> list[str]:
-    """People write lists with commas, whatever the help says."""
-    return [name.strip() for names in _listed(value) for name in names.split(",")]
+def _pairs(key: str, typed: list[str]) -> dict[str, Any]:
+    pairs = {}
+    for pair in typed:
+        name, equals, value = pair.partition("=")
+        if not equals or not name.strip():
+            raise UsageError(f"{key} takes {OPTIONS[key][1]}, not {pair!r}")
+        pairs[name.strip()] = _typed_value(value) if key == "arg" else value
+    return pairs
 
 
-def _report_path(folder: Path, name: str) -> Path:
-    path = folder / Path(name).expanduser()
-    if path.suffix.lower() != ".json":
-        raise pytest.UsageError(f"the report {name} must be a .json file")
-    if path.is_dir() or not next(parent for parent in path.parents if parent.exists()).is_dir():
-        raise pytest.UsageError(f"the report {name} cannot be written: no file can be at that path")
-    return path
+class Settings:
+    """`typed` is what the command line gave, by key. `folder` is where it was typed."""
+
+    def __init__(self, typed: Mapping[str, Any], folder: Path, root: Path) -> None:
+        self.typed = {key: value for key, value in typed.items() if value is not None}
+        self.folder, self.root = folder, root
+        self.table = _read_table(root / "pyproject.toml")
+        self.backends, self.rules = self.names("backend"), self.names("rule")
+        self.envs = list(dict.fromkeys(target.strip() for target in self.listed("env")))
+        self.strict: bool = self.get("strict") or False
+        self.start_method: str | None = self.get("start-method")
+        self.hang_seconds: float | None = self.get("hang-seconds")
+        self.reports = [self._report_path(name) for name in self.listed("report")]
+        methods = multiprocessing.get_all_start_methods()
+        if self.start_method not in (None, *methods):
+            raise unknown("start method", str(self.start_method), methods)
+        if self.hang_seconds is not None and not 0 < self.hang_seconds < math.inf:
+            raise UsageError(f"hang-seconds must be a positive number, not {self.hang_seconds}")
+
+    def _layers(self, env: str) -> list[Mapping[str, Any]]:
+        return [self.table, self.table.get("for", {}).get(env, {}), self.typed]
+
+    def get(self, key: str, env: str = "") -> Any:
+        return next((layer[key] for layer in self._layers(env)[::-1] if key in layer), None)
+
+    def listed(self, key: str, env: str = "") -> list[str]:
+        value = self.get(key, env)
+        return [value] if isinstance(value, str) else value or []
+
+    def names(self, key: str, env: str = "") -> list[str]:
+        """People write lists with commas, whatever the help says."""
+        return [name.strip() for names in self.listed(key, env) for name in names.split(",")]
+
+    def pairs(self, key: str, env: str) -> dict[str, Any]:
+        general, own, typed = (layer.get(key, {}) for layer in self._layers(env))
+        return {**general, **own, **_pairs(key, typed)}
+
+    def folder_of(self, key: str) -> Path:
+        """What a relative path in this setting starts from."""
+        return self.folder if key in self.typed else self.root
+
+    def path(self, key: str, name: str) -> Path:
+        return self.folder_of(key) / Path(name).expanduser()
+
+    def _report_path(self, name: str) -> Path:
+        path = self.path("report", name)
+        if path.suffix.lower() != ".json":
+            raise UsageError(f"the report {name} must be a .json file")
+        return require_writable(path, "report")
 
 
-def read_settings(config: pytest.Config) -> Settings:
-    table = _read_table(config.rootpath / "pyproject.toml")
-
-    def value(key: str, default: Any = None) -> Any:
-        typed = config.getoption("--rl-" + key)
-        return table.get(key, default) if typed is None else typed
-
-    method, methods = value("start-method"), multiprocessing.get_all_start_methods()
-    if method is not None and method not in methods:
-        raise unknown("start method", method, methods)
-    hang_seconds = value("hang-seconds", 4.0)
-    if not 0 < hang_seconds < math.inf:
-        raise pytest.UsageError(f"hang-seconds must be a positive number, not {hang_seconds}")
-    folder = config.invocation_params.dir if config.option.rl_report else config.rootpath
-    return Settings(
-        backends=_names(value("backend")),
-        rules=_names(value("rule")),
-        reports=[_report_path(folder, name) for name in _listed(value("report"))],
-        start_method=method,
-        strict=value("strict", False),
-        hang_seconds=hang_seconds,
-    )
+def root_above(folder: Path) -> Path:
+    """The command's stand-in for pytest's root folder."""
+    return next((p for p in (folder, *folder.parents) if (p / "pyproject.toml").is_file()), folder)

@@ -1,7 +1,7 @@
 """Mount the installed checks at the virtual path `rlconform/`, under pytest's root."""
 
 import re
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +11,30 @@ from rlconform_checks import FAMILIES
 
 from .catalogue import bundled_rules, import_family
 from .core.rules import RULES, check_of
+from .env_checks import EnvChecks
+from .envs.configured import plan_for
+from .errors import UsageError, unknown
 from .selection import check_in, without_spare_placeholders
-from .spelling import unknown
+from .settings import Settings
 
 # Pytest prints node ids relative to the working folder, hence the leading dots.
 _SELECTOR = re.compile(r"(?:\.\.?/)*(rlconform(?:/.*)?)")
 
 
-def _rule_ids(names: Sequence[str]) -> set[str]:
+def _rule_ids(settings: Settings) -> set[str]:
+    """Of the backends' rules. An env is certified alone, unless some of those are named."""
     bundled = {rule.id: rule for rule in bundled_rules()}
     chosen: set[str] = set()
-    for name in names:
+    for name in settings.rules:
         matching = {id for id, rule in bundled.items() if name.upper() in (id, rule.family)}
         if not matching:
-            choices = f"the families {', '.join(FAMILIES)}, or a rule such as STEP-3"
-            raise unknown("rule", name, [*FAMILIES, *bundled], choices)
+            choices = f"the families {', '.join(FAMILIES)} and ENV, or a rule such as STEP-3"
+            raise unknown("rule", name, [*FAMILIES, "ENV", *bundled], choices)
         chosen |= matching
-    return chosen or set(bundled)
+    of_backends = {id for id, rule in bundled.items() if rule.family in FAMILIES}
+    if chosen - of_backends and not settings.envs:
+        raise UsageError("the ENV rules are about an env of your own: name it with --rl-env")
+    return chosen & of_backends if chosen or settings.envs else of_backends
 
 
 class Family(pytest.Module):
@@ -50,8 +57,14 @@ class Family(pytest.Module):
 
 class Families(pytest.Directory):
     rules: set[str]
+    settings: Settings
 
-    def collect(self) -> Iterable[Family]:
+    def collect(self) -> Iterable[pytest.Collector]:
+        named = [name.upper() for name in self.settings.typed.get("rule", [])]
+        if self.settings.envs and (not named or any("ENV" in name for name in named)):
+            envs = EnvChecks.from_parent(self, path=self.path / "env")
+            envs.settings = self.settings
+            yield envs
         for name in FAMILIES:
             if any(RULES[id].family == name for id in self.rules):
                 family = Family.from_parent(self, path=self.path / name.lower())
@@ -71,8 +84,10 @@ def _selects(selector: str, nodeid: str) -> bool:
 
 
 class Suite:
-    def __init__(self, config: pytest.Config, rules: Sequence[str]) -> None:
-        self.rules = _rule_ids(rules)
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        self.settings, self.rules = settings, _rule_ids(settings)
+        for env in settings.envs:
+            plan_for(settings, env)  # a bad setting is bad usage, not an error of collection
         matches = {argument: _selector(argument) for argument in config.args}
         self.selectors = [match[1].rstrip("/") for match in matches.values() if match]
         typed = "-prlconform" in "".join(map(str, config.invocation_params.args))
@@ -92,11 +107,11 @@ class Suite:
         report = yield
         if isinstance(collector, pytest.Session):
             families = Families.from_parent(collector, path=collector.config.rootpath / "rlconform")
-            families.rules = self.rules
+            families.rules, families.settings = self.rules, self.settings
             # A library's warning is no verdict, whatever the host makes of warnings.
             families.add_marker(pytest.mark.filterwarnings("default"))
             report.result.append(families)
-        elif isinstance(collector, Family) and report.passed and not report.result:
+        elif isinstance(collector, Family | EnvChecks) and report.passed and not report.result:
             report.result = list(collector.collect())  # --lf skips files that are not on disk
         return report
 

@@ -10,8 +10,10 @@ import pytest
 from rlconform_checks import FAMILIES
 
 from .core.outcomes import Outcome
+from .envs.wording import describe
+from .recorder import Recorder
 from .registry import LIBRARIES, installed
-from .results import Recorder, Result
+from .results import Result
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -88,7 +90,11 @@ class Summary:
         yield
         if results := self.recorder.results:
             terminalreporter.section("RL conformance")
-            self._write(terminalreporter, results)
+        if of_backends := [r for r in results if r.subject not in self.recorder.certificates]:
+            self._write(terminalreporter, of_backends)
+        for subject, entry in self.recorder.certificates.items():
+            own = [result for result in results if result.subject == subject]
+            terminalreporter.line("\n".join(describe(entry, own)) + "\n")
         for problem in self.recorder.problems:
             terminalreporter.line(f"ERROR: {problem}", red=True)
 

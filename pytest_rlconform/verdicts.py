@@ -12,6 +12,8 @@ from .blame import Verdict, raised_in_building, traced_to_worker, verdict_for
 from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
+from .env_checks import EnvCheck
+from .results import Result
 from .selection import MAKERS, case_of, check_in, choices_of, variant_of
 from .settings import Settings
 from .suite import Families
@@ -75,6 +77,10 @@ class Verdicts:
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if isinstance(item, EnvCheck) and report.when == "call":
+            vars(report).update(item.told)
+            if "rl_result" in item.told:
+                self._show(item, report, item.told["rl_result"], item.explanation)
         verdict = item.stash.get(VERDICT, None)
         if verdict:
             del item.stash[VERDICT]
@@ -107,13 +113,22 @@ class Verdicts:
             "sentence": check.rule.sentence,
             "rerun": self._rerun(item),
         }
-        if verdict.outcome is Outcome.WARN and not self.settings.strict:
-            report.outcome, report.wasxfail = "skipped", f"{check.rule.id}: {verdict.message}"
-            report.longrepr = _explanation(result, verdict.details)
-        elif verdict.outcome in (Outcome.FAIL, Outcome.WARN, Outcome.ERROR):
-            report.outcome, report.longrepr = "failed", _explanation(result, verdict.details)
-        elif verdict.outcome in _SKIPPED and isinstance(report.longrepr, tuple):
-            report.longrepr = (item.nodeid.partition("::")[0], None, report.longrepr[2])  # type: ignore[assignment]
+        self._show(item, report, result, _explanation(result, verdict.details))
+
+    def _show(
+        self, item: pytest.Item, report: pytest.TestReport, told: dict[str, Any], explanation: str
+    ) -> None:
+        result = Result(**told)
+        if result.blocks(strict=self.settings.strict):
+            report.outcome, report.longrepr = "failed", explanation
+        elif result.outcome in (Outcome.FAIL, Outcome.WARN):
+            report.outcome, report.wasxfail = "skipped", f"{result.rule}: {result.message}"
+            report.longrepr = explanation
+        elif result.outcome in _SKIPPED:
+            skip = report.longrepr[2] if isinstance(report.longrepr, tuple) else None
+            reason = skip or f"Skipped: {result.outcome}: {result.message}"
+            report.outcome = "skipped"
+            report.longrepr = (item.nodeid.partition("::")[0], None, reason)  # type: ignore[assignment]
 
     def _rerun(self, item: pytest.Item) -> str:
         options = ["--rl-backend", choices_of(item)[0].asked_as]
@@ -126,7 +141,10 @@ class Verdicts:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> Any:
-        outcome = getattr(report, "rl_result", {}).get("outcome")
+        result = getattr(report, "rl_result", {})
+        outcome = result.get("outcome")
+        if result.get("waived"):
+            return "waived", "x", ("WAIVED", {"yellow": True})
         if outcome == Outcome.WARN and report.skipped:
             return "warned", "w", ("WARNED", {"yellow": True})
         if outcome == Outcome.ERROR:

@@ -1,0 +1,122 @@
+"""One key's values over a batch of calls, judged at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.rows import Array
+from .faults import Fault
+from .frozen import ATOMS, Frozen, Path, dotted, first_true, show, subscript, thaw, type_name
+from .source import expression
+
+
+@dataclass
+class Column:
+    path: Path
+    values: Sequence[Frozen]
+    at: Sequence[int]  # each value's call
+    check: str = ""
+
+    @staticmethod
+    def of(frames: Sequence[Frozen], key: str) -> Column:
+        return Column((), frames, range(len(frames)))[key]
+
+    @property
+    def name(self) -> str:
+        return dotted(self.path)
+
+    @property
+    def code(self) -> str:
+        return expression(self.path)
+
+    def __getitem__(self, key: Any) -> Column:
+        """From those values that have the key. All are dicts."""
+        at = [call for call, value in zip(self.at, self.values, strict=True) if key in value]
+        return Column((*self.path, key), [v[key] for v in self.values if key in v], at)
+
+    def where(self, holds: Callable[[Frozen], object]) -> Column:
+        kept = [position for position, value in enumerate(self.values) if holds(value)]
+        return self._only(kept)
+
+    def _only(self, kept: list[int]) -> Column:
+        return replace(self, values=[self.values[i] for i in kept], at=[self.at[i] for i in kept])
+
+    def checked_by(self, check: str) -> Column:
+        return replace(self, check=check)
+
+    def fault(self, rule: str, kind: str, said: str, position: int = 0, **more: Any) -> Fault:
+        message = self.name + ("" if said[0] in " [" else " ") + said
+        return Fault(rule, kind, message, self.at[position], self.path, check=self.check, **more)
+
+    def layouts(self) -> Iterator[tuple[str, Column, Array | None]]:
+        """Values of one type, dtype and shape: the type's name, and as one array if numeric."""
+        keys = [
+            (value[:3] if len(value) == 4 else value[0]) if type(value) is tuple else type(value)
+            for value in self.values
+        ]
+        distinct = dict.fromkeys(keys)
+        for layout in distinct:
+            alike = self
+            if len(distinct) > 1:
+                alike = self._only([i for i, key in enumerate(keys) if key == layout])
+            data = None
+            if type(layout) is tuple:
+                joined = b"".join([value[3] for value in alike.values])
+                data = np.frombuffer(joined, layout[1]).reshape(len(alike.values), *layout[2])
+            elif layout in ATOMS:
+                data = np.array(alike.values)
+            numeric = data is not None and data.dtype.kind in "biuf"
+            yield type_name(alike.values[0]), alike, data if numeric else None
+
+    def wrong_type(self, rule: str, wanted: str, **more: Any) -> Fault:
+        value = self.values[0]
+        said = f"is of type {type_name(value)} ({show(thaw(value))}), not {wanted}"
+        return self.fault(rule, "wrong-type", said, **more)
+
+    def judge_keys(
+        self, rule: str, required: Collection[Any], allowed: Collection[Any]
+    ) -> Iterator[Fault]:
+        """All values are dicts."""
+        keys = [tuple(value) for value in self.values]
+        for found in dict.fromkeys(keys):
+            where = self.at[keys.index(found)]
+            missing = [(key, "missing-key", "is missing") for key in required if key not in found]
+            extra = [(key, "extra-key", "is not declared") for key in found if key not in allowed]
+            for key, kind, said in missing + extra:
+                path = (*self.path, key)
+                check = self.check.replace("{key}", repr(key))
+                yield Fault(rule, kind, f"{dotted(path)} {said}", where, path, check=check)
+
+    def judge_range(self, rule: str, data: Array, low: Any, high: Any) -> Iterator[Fault]:
+        """Finite, and within the bounds where there are any."""
+        if data.dtype.kind == "f" and not (finite := np.isfinite(data)).all():
+            inside = (data >= (-np.inf if low is None else low)) & (
+                data <= (np.inf if high is None else high)
+            )
+            forbidden = ~finite & ~inside if rule == "ENV-3" else ~finite
+            position, *index = first_true(forbidden if forbidden.any() else ~finite)
+            said = f"{subscript(tuple(index))} is {data[position, ...][tuple(index)]}"
+            judged = self.checked_by(f"np.isfinite(np.asarray({self.code})).all()")
+            yield judged.fault("ENV-5", "not-finite", said, position, soft=not forbidden.any())
+            data = np.where(finite, data, np.nan)
+        sides = (
+            ("below", low, np.less, np.min, np.max),
+            ("above", high, np.greater, np.max, np.min),
+        )
+        for side, bound, passes, furthest, tightest in sides:
+            if bound is None or not data.size:
+                continue
+            # One pass with no temporary array clears most batches, images above all.
+            if data.dtype.kind != "f" and not passes(furthest(data), tightest(bound)):
+                continue
+            if (outside := passes(data, bound)).any():
+                position, *index = first_true(outside)
+                element = tuple(index)
+                limit = np.broadcast_to(bound, data.shape[1:])[element]
+                value = data[position, ...][element]
+                said = f"{subscript(element)} is {value!s}, {side} its bound of {limit!s}"
+                yield self.fault(rule, f"{side}-bound", said, position)

@@ -1,0 +1,48 @@
+"""Find an action mask by the names that authors give one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from .dials import Dial
+
+METHODS = (
+    "action_masks",
+    "action_mask",
+    "get_action_mask",
+    "valid_action_mask",
+    "legal_actions",
+    "valid_actions",
+)
+_NAME = re.compile(
+    r"(?:\w*_)?(?:action|move|legal|valid)s?_?masks?|masks?"
+    r"|(?:legal|valid|allowed|avail(?:able)?)_?(?:actions|moves)",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=1024)
+def _is_mask_name(key: object) -> bool:
+    return isinstance(key, str) and key[:1] != "_" and bool(_NAME.fullmatch(key))
+
+
+def _named(tree: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if _is_mask_name(key):
+            yield key, value
+        elif isinstance(value, dict):
+            yield from _named(value)
+
+
+def find_mask(dial: Dial, tree: Mapping[Any, Any]) -> tuple[str, Any] | None:
+    """The first entry that has a mask's name and fits the dial. A bare "mask" comes last."""
+    for name, found in sorted(_named(tree), key=lambda entry: len(entry[0]) <= len("masks")):
+        mask = dial.read_mask(found, lists="mask" not in name.lower())
+        if mask is not None:
+            return name, mask
+    return None
+
+
+def forbids_all(mask: Any) -> bool:
+    return all(map(forbids_all, mask.values())) if isinstance(mask, dict) else not mask.any()

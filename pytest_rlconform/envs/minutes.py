@@ -1,0 +1,55 @@
+"""What a stage of certifying reports back to the caller."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..core.outcomes import Outcome
+
+
+@dataclass
+class Finding:
+    rule: str
+    outcome: str
+    signature: str
+    message: str
+    harm: str
+    fix: str
+    key: str = ""
+    seed: int | None = None
+    step: int | None = None
+    where: str = ""  # in words
+    source: str = ""
+    actions: list[str] = field(default_factory=list)
+    script: str = ""
+    script_file: str = ""
+    waived: str = ""  # the reason
+
+
+@dataclass
+class Minutes:
+    """All by check."""
+
+    findings: dict[str, list[Finding]] = field(default_factory=dict)
+    covered: Counter[str] = field(default_factory=Counter)  # steps
+    excused: dict[str, tuple[Outcome, str]] = field(default_factory=dict)
+    capped: bool = False
+    facts: dict[str, Any] = field(default_factory=dict)  # for the certificate, and later stages
+
+    def absorb(self, later: "Minutes") -> None:
+        for check, findings in later.findings.items():
+            known = self.findings.setdefault(check, [])
+            known += [f for f in findings if f.signature not in {k.signature for k in known}]
+        self.covered.update(later.covered)
+        self.excused = later.excused | self.excused
+        self.facts |= later.facts
+
+    def without_scripts(self) -> "Minutes":
+        light = {
+            key: [replace(f, script="") for f in found] for key, found in self.findings.items()
+        }
+        return replace(self, findings=light)
+
+    def failed(self) -> list[str]:
+        found = (finding for findings in self.findings.values() for finding in findings)
+        return list(dict.fromkeys(f.rule for f in found if f.outcome == Outcome.FAIL))

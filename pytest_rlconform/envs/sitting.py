@@ -1,0 +1,258 @@
+"""What a stage works with: it compares two runs of a trial, and turns a fault into a finding."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from ..core.outcomes import Outcome
+from . import scripts
+from .bench import SKIPPED, Bench, Tape, snapshot
+from .calls import Call, locate, plain
+from .dossier import TAPE_BYTES, Dossier
+from .faults import Fault
+from .frozen import Frozen, Path, differences, dotted, same
+from .inspection import Inspection, signature_of
+from .minutes import Finding, Minutes
+from .plan import Plan, check_key
+from .routes import Lane
+from .rules import ENV_RULES
+from .shrink import Retry, Shrinker
+from .witness import Witnesses
+
+_ROUNDING = 1e-6
+_SHRINK_CALLS = 3000
+_SHRINK_SHARE = 0.04  # of the time cap, for each finding
+_MOST_SHRUNK = 6
+_ACTIONS_SHOWN = 12
+Writer = Callable[[Bench, Fault, Sequence[Call]], str]
+
+
+class Sitting:
+    def __init__(self, bench: Bench, plan: Plan) -> None:
+        self.bench, self.plan, self.dossier = bench, plan, Dossier()
+        self.tapes: dict[int, Tape] = {}
+        self.lanes: list[Lane] = []
+        self.shrunk = 0
+
+    def begin(self, so_far: Minutes, loss: Fault | None = None, lost_twice: bool = False) -> None:
+        """A new stage. `loss` is how its last sitting ended, if that was a hang or a crash."""
+        self.minutes, self.so_far = Minutes(), so_far
+        self.loss, self.lost_twice = loss, lost_twice
+        # The keys whose slight differences are reported already.
+        self.quiet: set[str] = so_far.facts.get("quiet", set())
+        self.minutes.facts["quiet"] = self.quiet
+
+    @cached_property
+    def witnesses(self) -> Witnesses:
+        return Witnesses(self.bench.target)
+
+    def excuse(self, outcome: Outcome, reason: str, *checks: str) -> None:
+        for check in checks:
+            self.minutes.excused.setdefault(check_key(check), (outcome, reason))
+
+    def cover(self, steps: int, *checks: str) -> None:
+        self.minutes.covered.update(dict.fromkeys(map(check_key, checks), steps))
+
+    def ignores(self, path: Path) -> bool:
+        names = (dotted(path), self.bench.driver.label(path)) if self.plan.ignore else ()
+        patterns = (form.format(key) for key in self.plan.ignore for form in ("*.{}.*", "{}.*"))
+        return any(fnmatchcase(f"{name}.", pattern) for pattern in patterns for name in names)
+
+    def tape(self, number: int) -> Tape:
+        """The plain run of one of the dossier's trials, kept while memory allows."""
+        if number in self.tapes:
+            return self.tapes[number]
+        tape = self.bench.record(self.dossier.trials[number])
+        if sum(map(len, [tape, *self.tapes.values()])) * self.dossier.frame_bytes < TAPE_BYTES / 5:
+            self.tapes[number] = tape
+        return tape
+
+    def contrast(self, first: Frozen, second: Frozen, at: int) -> Iterator[Fault]:
+        """Soft, if it is in `info` alone or of rounding size."""
+        for outcome, said in (("raised", "the call {}"), ("legal", "the action is {}")):
+            if first.get(outcome) != second.get(outcome):
+                words = [_in_words(frame, outcome) for frame in (first, second)]
+                yield Fault(
+                    "", "differs", said.format(f"{words[0]}, but {words[1]}"), at, (outcome,)
+                )
+                return
+        for difference in differences(first, second):
+            path, label = difference.path, self.bench.driver.label(difference.path)
+            if (path[0] == "info" and label in self.quiet) or self.ignores(path):
+                continue
+            elements = difference.beyond(max(self.plan.tolerance, _ROUNDING))
+            kind = "info" if path[0] == "info" else "differs" if elements.any() else "rounding"
+            elements = elements if elements.any() else difference.beyond(self.plan.tolerance)
+            if elements.any() and (kind == "differs" or label not in self.quiet):
+                element, one, other = difference.shown(elements)
+                message = f"{dotted(path)}{element} is {one}, but {other}"
+                yield Fault("", kind, message, at, path, soft=kind != "differs")
+
+    def compare(self, calls: Sequence[Call], tape: Tape | None = None, *checks: str) -> list[Fault]:
+        """The disturbed run against the plain one: its first real difference, or slight ones."""
+        expected = iter(self.bench.record(calls) if tape is None else tape)
+        slight: dict[str, Fault] = {}
+        steps = 0
+        try:
+            with closing(self.bench.play(calls)) as run:
+                for index, frame in run:
+                    if calls[index].extra:
+                        continue
+                    steps += calls[index].verb == "step" and frame is not SKIPPED
+                    if same(first := next(expected), second := snapshot(frame)):
+                        continue
+                    for fault in self.contrast(first, second, index):
+                        if not fault.soft:
+                            return [fault]
+                        slight.setdefault(self.bench.driver.label(fault.path), fault)
+        finally:
+            self.cover(steps, *checks)
+        return list(slight.values())
+
+    def report_difference(
+        self,
+        check: str,
+        kind: str,
+        when: str,
+        calls: list[Call],
+        faults: list[Fault],
+        **more: object,
+    ) -> None:
+        """`when` ends the sentence "x is 1, but 2 ..."."""
+        first = faults[0]
+
+        def worded(fault: Fault) -> Fault:
+            fields = {"rule": check.partition("/")[0], "message": f"{fault.message} {when}"}
+            return replace(fault, **fields | more | ({} if fault.soft else {"kind": kind}))  # type: ignore[arg-type]
+
+        def retry(fewer: list[Call]) -> tuple[Fault, int] | None:
+            alike = [fault for fault in self.compare(fewer) if fault.kind == first.kind]
+            return (worded(alike[0]), alike[0].at + 1) if alike else None
+
+        if first.soft:
+            key = self.bench.driver.label(first.path)
+            more = more | {
+                "fix": f"If {key} is meant to vary, as a clock is, list it under ignore."
+            }
+        signature = f"{first.kind}:{key}" if first.soft else kind
+        self.report(worded(first), calls[: first.at + 1], retry, scripts.two_runs, check, signature)
+        self.quiet |= {self.bench.driver.label(fault.path) for fault in faults if fault.soft}
+
+    def try_disturbance(
+        self,
+        check: str,
+        kind: str,
+        when: str,
+        calls: list[Call],
+        tape: Tape | None = None,
+        **more: object,
+    ) -> bool:
+        """Whether the disturbance changed the episodes."""
+        faults = self.compare(calls, tape, check)
+        if faults and not self.is_unsteady(check, calls[: faults[0].at + 1]):
+            self.report_difference(check, kind, when, calls, faults, **more)
+        return any(not fault.soft for fault in faults)
+
+    def is_unsteady(self, check: str, calls: list[Call]) -> bool:
+        """A difference that comes without the disturbance too is a fault of seeding."""
+        calls = plain(calls)
+        tape = self.bench.record(calls)
+        for _ in range(3):
+            if faults := self.compare(calls, tape):
+                self.report_difference("ENV-10", "unseeded", "in a second run", calls, faults)
+                if not faults[0].soft:
+                    self.excuse(Outcome.BLOCKED, "episodes cannot be replayed (ENV-10)", check)
+                    return True
+        return False
+
+    def report_breach(self, fault: Fault, calls: list[Call]) -> None:
+        """A fault that one run shows."""
+        key = fault.rule, signature_of(fault, self.bench.driver)
+
+        def retry(fewer: list[Call]) -> tuple[Fault, int] | None:
+            found = self.inspect(fewer).get(key)
+            return (found[0], found[1] + 1) if found and found[0].soft == fault.soft else None
+
+        self.report(fault, calls, retry)
+
+    def inspect(self, calls: Sequence[Call]) -> dict[tuple[str, str], tuple[Fault, int]]:
+        inspection = None
+        with closing(self.bench.play(calls)) as run:
+            for index, frame in run:
+                inspection = inspection or Inspection(self.bench.driver, self.ignores)
+                if isinstance(frame, Fault):
+                    inspection.note(replace(frame, at=index), index)
+                    break
+                if frame is not SKIPPED and calls[index].verb.startswith(("reset", "step")):
+                    inspection.see(index, frame)
+            assert inspection
+            inspection.flush()
+        return inspection.found
+
+    def report(
+        self,
+        fault: Fault,
+        calls: list[Call],
+        retry: Retry | None = None,
+        write: Writer = scripts.one_run,
+        check: str = "",
+        signature: str = "",
+    ) -> None:
+        driver, rule = self.bench.driver, ENV_RULES[fault.rule]
+        signature = signature or signature_of(fault, driver)
+        known = self.minutes.findings.setdefault(check_key(check or fault.rule), [])
+        if any(finding.signature == signature for finding in known):
+            return
+        if retry:
+            self.shrunk += 1
+            shrinker = Shrinker(
+                calls, fault, retry, _SHRINK_CALLS if self.shrunk <= _MOST_SHRUNK else 1
+            )
+            with self.bench.meter.allowing(self.plan.time_cap * _SHRINK_SHARE):
+                shrinker.run()
+            calls, fault = self._as_played(shrinker.calls, shrinker.fault)
+        seed, resets, step = locate(calls, fault.at)
+        steps = [call for call in calls if call.verb == "step" and not call.extra]
+        known.append(
+            Finding(
+                rule=rule.id,
+                outcome="warn" if fault.soft or rule.level == "should" else "fail",
+                signature=signature,
+                message=fault.message,
+                harm=rule.harm,
+                fix=fault.fix or rule.fix,
+                key=dotted(fault.path),
+                seed=seed,
+                step=step if calls else None,
+                where=_where(calls, seed, resets, step),
+                source=fault.source,
+                actions=[driver.action_words(c.argument) for c in steps]
+                if len(steps) <= _ACTIONS_SHOWN
+                else [],
+                script=write(self.bench, fault, calls),
+            )
+        )
+
+    def _as_played(self, calls: list[Call], fault: Fault) -> tuple[list[Call], Fault]:
+        """Without the steps that shrinking made illegal, which a script would not know to skip."""
+        skipped: set[int] = set()
+        with self.bench.meter.allowing(self.plan.time_cap * _SHRINK_SHARE):
+            skipped = {i for i, frame in self.bench.play(calls) if frame is SKIPPED} - {fault.at}
+        played = [call for index, call in enumerate(calls) if index not in skipped]
+        return played, replace(fault, at=fault.at - sum(index < fault.at for index in skipped))
+
+
+def _in_words(frame: Frozen, outcome: str) -> str:
+    if outcome == "legal":
+        return "masked or past the end" if "legal" in frame else "legal"
+    return f"fails ({frame['raised']})" if "raised" in frame else "works"
+
+
+def _where(calls: Sequence[Call], seed: int | None, resets: int, step: int) -> str:
+    if not calls:
+        return "as built"
+    parts = ["no seed" if seed is None else f"seed {seed}"]
+    parts += [f"unseeded reset {resets}"] * bool(resets and seed is not None)
+    return ", ".join([*parts, f"step {step}" if step else "at reset"])

@@ -1,0 +1,185 @@
+"""The rows of a batch: what is done to one must not reach the others.
+
+Rows may share a generator, so a change to one row can shift the noise of the rest. A difference
+counts only if it holds its direction under many streams of noise, which a shift does not.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...core.outcomes import Blocked, Outcome, Unsupported
+from ...core.rows import Array
+from .. import scripts
+from ..calls import Call, as_extra
+from ..faults import Fault
+from ..frozen import Difference, Path, differences, dotted, first_true, subscript
+from ..sitting import Sitting
+
+_STREAMS = 26  # a shift keeps one direction in as many with a chance of 3e-8 for each value
+_LONGEST = 120
+_Place = tuple[int, Path]  # a call, and a key
+
+
+@dataclass
+class _Tally:
+    """For each element of one value, over the streams so far."""
+
+    first: Difference
+    suspect: Array
+    up: Array
+    down: Array
+    steady: Array  # the plain run has had the same value every time
+
+    def add(self, seen: Difference | None, rounds: int, tolerance: float) -> None:
+        if seen is not None and seen.is_numeric and seen.first.shape == self.up.shape:
+            beyond = seen.beyond(tolerance)
+            self.up += beyond & (seen.second > seen.first)
+            self.down += beyond & ~(seen.second > seen.first)
+            self.steady &= seen.first == self.first.first
+        else:
+            self.steady[...] = False
+        one_way = (
+            (self.up == 0) | (self.down == 0) | (self.steady & (self.up + self.down == rounds))
+        )
+        self.suspect &= one_way & (2 * (self.up + self.down) >= rounds)
+
+
+@dataclass
+class _Trial:
+    check: str
+    kind: str
+    when: str
+    calls: list[Call]
+    start: int  # the call from which on noise varies, and values are compared
+    watched: Array  # by row
+
+    def with_stream(self, stream: int, end: int) -> list[Call]:
+        calls = []
+        for index, call in enumerate(self.calls[: end + 1]):
+            if index >= self.start - 1 and index:
+                # Counted among the calls of both runs, and so the same in both.
+                calls.append(
+                    Call("seed_generators", index + (stream * 1000 if index >= self.start else 0))
+                )
+            calls.append(call)
+        return calls
+
+
+def _differences(sitting: Sitting, trial: _Trial, calls: list[Call]) -> dict[_Place, Difference]:
+    own = [index for index, call in enumerate(trial.calls) if not call.extra]
+    shared = [call for call in calls if not call.extra]
+    tapes = (sitting.bench.record(calls, disturbed=side) for side in (False, True))
+    pairs = [
+        pair for call, *pair in zip(shared, *tapes, strict=True) if call.verb != "seed_generators"
+    ]
+    found = {}
+    for index, pair in zip(own, pairs, strict=False):
+        if any("legal" in frame or "raised" in frame for frame in pair):
+            break
+        for difference in differences(*pair) if index >= trial.start else ():
+            path = difference.path
+            by_row = difference.is_numeric and difference.first.shape[:1] == trial.watched.shape
+            if by_row and path[0] != "info" and not sitting.ignores(path):
+                found[index, path] = difference
+    return found
+
+
+def _run(sitting: Sitting, trial: _Trial) -> bool:
+    tolerance, end = max(sitting.plan.tolerance, 1e-5), len(trial.calls)
+    tallies: dict[_Place, _Tally] = {}
+    for rounds in range(1, 2 * _STREAMS + 1):
+        found = _differences(sitting, trial, trial.with_stream(rounds, end))
+        if rounds == 1:
+            sitting.cover(sum(call.verb == "step" for call in trial.calls), trial.check)
+            for place, seen in found.items():
+                rows = trial.watched.reshape(-1, *[1] * (seen.first.ndim - 1))
+                zeros = np.zeros(seen.first.shape, int)
+                tallies[place] = _Tally(
+                    seen, seen.beyond(tolerance) & rows, zeros, zeros.copy(), zeros == 0
+                )
+        for place, tally in tallies.items():
+            tally.add(found.get(place), rounds, tolerance)
+        tallies = {place: tally for place, tally in tallies.items() if tally.suspect.any()}
+        if not tallies:
+            return False
+        for (index, _), tally in tallies.items():
+            if (proven := tally.suspect & (tally.up + tally.down >= _STREAMS)).any():
+                _report(sitting, trial, index, tally.first, proven)
+                return True
+        # What is left after a few streams is nearly always real, and the earliest will do.
+        ends = [index for index, _ in tallies]
+        end = max(ends) if rounds < 4 else min(min(ends) + 40 // rounds, max(ends))
+        tallies = {place: tally for place, tally in tallies.items() if place[0] <= end}
+    return False
+
+
+def _report(sitting: Sitting, trial: _Trial, index: int, seen: Difference, elements: Array) -> None:
+    element, first, second = seen.shown(elements)
+    message = f"{dotted(seen.path)}{element} is {first}, but {second} {trial.when}"
+    calls, driver = trial.with_stream(1, index), sitting.bench.driver
+    # Noise that cannot be reached cannot be ruled out.
+    unsure = driver.library != "torchrl" and not driver.generators()
+    fault = Fault(trial.check, trial.kind, message, len(calls) - 1, seen.path, soft=unsure)
+    write = partial(scripts.two_runs, element=subscript(first_true(elements)))
+    sitting.report(fault, calls, write=write, signature=trial.kind)
+
+
+def _spliced(action: Any, other: Any, row: int) -> Any:
+    if isinstance(action, dict):
+        return {key: _spliced(value, other[key], row) for key, value in action.items()}
+    if isinstance(action, tuple):
+        return tuple(map(partial(_spliced, row=row), action, other))
+    if not isinstance(action, np.ndarray):
+        raise Blocked("one row's action cannot be changed alone in this action space")
+    mixed = action.copy()
+    mixed[row] = other[row]
+    return mixed
+
+
+def _trials(sitting: Sitting) -> Iterator[_Trial]:
+    driver, dossier = sitting.bench.driver, sitting.dossier
+    length = min(_LONGEST, dossier.share)
+    runs = [episode.calls(length) for episode in dossier.episodes[:8]]
+    rows = list(dict.fromkeys([0, driver.rows - 1, driver.rows // 2]))
+    for number, calls in enumerate(runs[:4] if driver.resets_rows else []):
+        row, cut = rows[number % len(rows)], min(len(calls) - 1, (4, 2, 7, 12)[number])
+        own = np.arange(driver.rows) == row
+        reset = Call("reset_rows", [row])
+        disturbed = [*calls[:cut], replace(reset, extra=True), *calls[cut:]]
+        yield _Trial(
+            "ENV-17", "touches-others", f"after a reset of row {row}", disturbed, cut + 1, ~own
+        )
+        ends = [sum(sitting.bench.driver.ends.values()) for _ in sitting.bench.play(calls[:cut])]
+        # An episode's number may seed its row, so both runs must have had as many.
+        if driver.generators(refresh=True) and not ends[-1] and cut > 1:
+            longer = [calls[0], *as_extra(calls[1:cut]), reset, *calls[cut:]]
+            when = f"if row {row} took {cut - 1} steps before its reset"
+            yield _Trial("ENV-17", "survives-reset", when, longer, cut, own)
+    for number in range(min(len(runs), 4)):
+        row, calls, others = rows[number % len(rows)], runs[number], runs[(number + 1) % len(runs)]
+        mixed = [
+            replace(call, instead=_spliced(call.argument, other.argument, row))
+            for call, other in zip(calls[1:], others[1:], strict=False)
+        ]
+        when = f"if only row {row} is given other actions"
+        yield _Trial(
+            "ENV-16", "rows-interact", when, [calls[0], *mixed], 1, np.arange(driver.rows) != row
+        )
+
+
+def run(sitting: Sitting) -> None:
+    driver = sitting.bench.driver
+    if driver.rows < 2:
+        raise Unsupported("the env is not a batch of several rows")
+    if not driver.resets_rows:
+        sitting.excuse(Outcome.UNSUPPORTED, "the env takes no reset_mask", "ENV-17")
+    for trial in _trials(sitting):
+        if _run(sitting, trial):
+            if trial.check == "ENV-17":
+                reason = "a row that ends is reset, and partial resets are faulty (ENV-17)"
+                sitting.excuse(Outcome.BLOCKED, reason, "ENV-16")
+            return

@@ -1,0 +1,268 @@
+"""Play many episodes in many ways, with the contract and ownership judged on every call."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count, cycle, islice
+from typing import Any
+
+import numpy as np
+
+from ...core.outcomes import Blocked, Outcome
+from ...errors import UsageError
+from ..authored import load_episodes, load_policy
+from ..calls import Call, Episode
+from ..faults import Fault, fault_for, their_traceback
+from ..frozen import show
+from ..generators import seed_globals
+from ..inspection import Inspection
+from ..meter import FatalCall, OutOfTime
+from ..sitting import Sitting
+from ..tactics import Player, Tactic, at_random, repertoire
+
+CHECKS = (*(f"ENV-{number}" for number in range(1, 10)), "ENV-19", "ENV-20")
+_MOST_EXCEPTIONS = 25
+_LONGEST_HISTORY = 12_000
+_ENDED = object()
+
+
+class Explorer:
+    def __init__(self, sitting: Sitting) -> None:
+        self.sitting, self.bench, self.plan = sitting, sitting.bench, sitting.plan
+        self.rng = np.random.default_rng(0)
+        self.seeds = chain([1, 0, 2, 3, 42, 2**31 - 10**5], range(4, 42), count(43))
+        self.found: dict[tuple[str, str], tuple[Fault, list[Call]]] = {}
+        self.counts: Counter[str] = Counter()
+        self.masks: set[str] = set()
+        self.longest = Episode(None, [])  # of those that ended
+        self.steps = self.exceptions = 0
+        self._take(self.bench.build())
+
+    def _take(self, driver: Any) -> None:
+        self.driver = self.bench.driver = driver
+        self.history: list[Call] = []
+        self.inspection = Inspection(driver, self.sitting.ignores)
+
+    def settle(self) -> None:
+        """Judge what is left, and take over what the driver and the inspection hold."""
+        self.inspection.flush()
+        for key, (fault, until) in self.inspection.found.items():
+            if key not in self.found or (self.found[key][0].soft and not fault.soft):
+                self.found[key] = fault, self.history[: until + 1]
+        self.counts.update(self.driver.ends)
+        self.driver.ends.clear()
+        self.masks |= self.driver.mask_names
+        dossier = self.sitting.dossier
+        dossier.frame_bytes = max(dossier.frame_bytes, self.inspection.heaviest)
+
+    def _stumble(self, fault: Fault) -> None:
+        at = len(self.history) - 1
+        self.inspection.note(replace(fault, at=at), at)
+        self.driver.over = True
+        if not fault.soft:  # the instance may be in no state to go on
+            self.exceptions += 1
+            self.settle()
+            self.bench.release(self.driver)
+            self._take(self.bench.build())
+
+    def episode(
+        self, seed: int | None, choosers: Iterable[Callable[[], Any]], limit: int
+    ) -> Episode:
+        """Each chooser gives actions until it returns `_ENDED`."""
+        if len(self.history) > _LONGEST_HISTORY:
+            self.settle()
+            self._take(self.driver)
+        episode, driver, history = Episode(seed, []), self.driver, self.history
+        perform, see, actions = self.bench.perform, self.inspection.see, episode.actions
+        self.bench.trail, self.bench.position = history, -1
+        self.counts["resets"] += 1
+        history.append(Call("reset", seed))
+        frame = perform(driver, "reset", seed)
+        if isinstance(frame, Fault):
+            self._stumble(frame)
+            return episode
+        see(len(history) - 1, frame)
+        try:
+            for choose in choosers:
+                while len(actions) < limit and not driver.over:
+                    try:
+                        action = choose()
+                    except UsageError:
+                        raise
+                    except Exception as error:
+                        self._stumble(fault_for(error, "reading the action mask"))
+                        return episode
+                    if action is _ENDED:
+                        break
+                    history.append(Call("step", action))
+                    frame = perform(driver, "step", action)
+                    if type(frame) is Fault:
+                        self._stumble(frame)
+                        return episode
+                    see(len(history) - 1, frame)  # type: ignore[arg-type]
+                    actions.append(action)
+            episode.ended = driver.over
+            return episode
+        finally:
+            self.steps += len(actions)
+            self._file(episode)
+
+    def _file(self, episode: Episode) -> None:
+        if episode.seed is not None and episode.actions:
+            self.sitting.dossier.episodes.append(episode)
+            if episode.ended and len(episode.actions) > len(self.longest.actions):
+                self.longest = episode
+
+    def by(self, tactic: Tactic) -> Callable[[], Any]:
+        return partial(self.driver.choose, Player(tactic, self.rng))
+
+    def _again(self, actions: Iterable[Any]) -> Callable[[], Any]:
+        remaining = iter(actions)
+
+        def choose() -> Any:
+            action = next(remaining, _ENDED)
+            return action if action is not _ENDED and self.driver.allows(action) else _ENDED
+
+        return choose
+
+    def _vetted(self, whose: str, action: Any) -> Any:
+        try:
+            action = self.driver.coerce(action)
+            if not self.driver.allows(action):
+                raise ValueError("the mask forbids it")
+        except (ValueError, TypeError) as error:
+            raise UsageError(f"{whose}, {show(action)}, is not legal: {error}") from None
+        return action
+
+    def follow_recording(self, recorded: Episode) -> None:
+        """A list that outlasts its episode goes on after an unseeded reset."""
+        left = list(enumerate(recorded.actions, 1))[::-1]
+
+        def choose() -> Any:
+            number, action = left.pop()
+            return self._vetted(f"recorded action {number} of seed {recorded.seed}", action)
+
+        seed, exceptions = recorded.seed, self.exceptions
+        while left and self.exceptions == exceptions:
+            played = self.episode(seed, [choose], len(left))
+            self.counts["recorded steps"] += len(played.actions)
+            if not played.ended:
+                return
+            seed = None
+
+    def follow_policy(self, policy: Callable[..., Any]) -> None:
+        def choose() -> Any:
+            try:
+                action = self.driver.consult(policy)
+            except Exception as error:
+                raise UsageError(f"the policy raised:\n{their_traceback(error)}") from None
+            return self._vetted("the policy's action", action)
+
+        share = self.plan.budget // 3
+        for _ in range(share):
+            if (left := share - self.counts["policy steps"]) <= 0 or self._has_had_enough():
+                return
+            played = self.episode(next(self.seeds), [choose], left)
+            self.counts["policy steps"] += len(played.actions)
+
+    def _has_had_enough(self) -> bool:
+        return self.exceptions >= _MOST_EXCEPTIONS and self.steps < 10 * self.exceptions
+
+    def _limits(self) -> Iterator[int]:
+        """One long episode, a few middling ones, then as long as episodes seem to be."""
+        budget = self.plan.budget
+        yield from (budget // 4, *[budget // 10] * 3)
+        while True:
+            yield max(budget // 40, len(self.longest.actions) * 5 // 4)
+
+    def roam(self) -> None:
+        budget, start = self.plan.budget, self.steps
+        brief, retraced = budget // 20, 0
+        tactics = repertoire(self.plan.gentle)
+        random = partial(at_random, gentle=self.plan.gentle)
+        # Under a time cap, no one episode may take it all.
+        seconds = self.bench.meter.seconds_left / 4
+        for number, limit in zip(range(budget), self._limits(), strict=False):
+            left = budget - brief - (self.steps - start)
+            if left <= 0 or self._has_had_enough():
+                break
+            began, seed = self.steps, None if number % 7 == 6 else next(self.seeds)
+            unseen = self.counts["truncations"] + self.driver.ends["truncations"] == 0
+            if (
+                number % 2
+                and number > 8
+                and unseen
+                and self.longest.actions
+                and retraced < budget / 5
+            ):
+                # Survive a little longer each time, to reach a time limit that chance does not.
+                kept = self.longest.actions[: -int(self.rng.geometric(0.12))]
+                self.episode(
+                    self.longest.seed, [self._again(kept), self.by(random)], min(limit, left)
+                )
+                retraced += self.steps - began
+                continue
+            with self.bench.meter.allowing(min(seconds, self.bench.meter.seconds_left)):
+                self.episode(seed, [self.by(next(tactics))], min(max(limit, 1), left))
+                continue
+            self.sitting.minutes.capped = True
+            self.bench.meter.tick()
+        longer = len(self.sitting.dossier.episodes)
+        for tactic in islice(cycle(islice(repertoire(self.plan.gentle), 16)), brief):
+            if self._has_had_enough():
+                break
+            self.episode(next(self.seeds), [self.by(tactic)], 1)  # for rare starting states
+        del self.sitting.dossier.episodes[longer or 1 :]
+
+
+def run(sitting: Sitting) -> None:
+    bench, plan = sitting.bench, sitting.plan
+    policy = load_policy(plan.policy, bench.target.folder)
+    recordings = load_episodes(plan.actions, bench.target.folder)
+    seed_globals(0)  # so that verdicts repeat even on an env that draws from them
+    opening = [Call("reset"), Call("reset_with_options", 1)]
+    # An unseeded start is not the same twice, so its values are left to the seeded ones.
+    early = {
+        key: (fault, opening[: until + 1])
+        for key, (fault, until) in sitting.inspect(opening).items()
+        if fault.rule in ("ENV-1", "ENV-8", "ENV-20")
+    }
+    explorer, stopped, survived = Explorer(sitting), None, False
+    try:
+        for recorded in recordings:
+            explorer.follow_recording(recorded)
+        if policy:
+            explorer.follow_policy(policy)
+        explorer.roam()
+        survived = True
+    except (OutOfTime, FatalCall, Blocked) as stop:
+        stopped, survived = stop, not isinstance(stop, FatalCall)
+    explorer.settle()
+    trail = bench.trail, bench.position
+    bench.release(explorer.driver)
+    _take_stock(sitting, explorer)
+    for fault, calls in (early | explorer.found).values():
+        if survived:
+            sitting.report_breach(fault, calls)
+        else:
+            sitting.report(fault, calls)
+    bench.trail, bench.position = trail
+    if stopped:
+        raise stopped
+
+
+def _take_stock(sitting: Sitting, explorer: Explorer) -> None:
+    counts, steps = explorer.counts, explorer.steps
+    sitting.dossier.steps = steps
+    named = ("resets", "episodes", "terminations", "truncations", "policy steps", "recorded steps")
+    sitting.minutes.facts |= {"steps": steps, "masks": sorted(explorer.masks)}
+    sitting.minutes.facts |= {name.replace(" ", "_"): counts[name] for name in named}
+    if not explorer.driver.has_agents:
+        sitting.excuse(Outcome.UNSUPPORTED, "the env has no list of agents", "ENV-7")
+    if not steps:
+        sitting.excuse(Outcome.BLOCKED, "no step succeeded", *CHECKS)
+    elif not counts["episodes"] and not counts["terminations"] + counts["truncations"]:
+        reason = f"no episode ended in {steps:,} steps"
+        sitting.excuse(Outcome.BLOCKED, reason, "ENV-6", "ENV-7", "ENV-14/after-end")
+    sitting.cover(steps, *CHECKS)

@@ -1,0 +1,76 @@
+"""Ways to play one episode, as a tester would."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, count, cycle, repeat
+from typing import Any
+
+from .dials import Dial, Rng
+
+Tactic = Callable[[Dial, Rng], Iterator[Any]]
+_BLOCK = 64  # actions drawn at once
+
+
+def at_random(dial: Dial, rng: Rng, gentle: bool = False) -> Iterator[Any]:
+    return chain.from_iterable(dial.draw(rng, _BLOCK, gentle) for _ in count())
+
+
+def holding(number: int, dial: Dial, rng: Rng) -> Iterator[Any]:
+    return repeat(dial.landmark(rng, number))
+
+
+def _palette(dial: Dial, rng: Rng, size: int) -> list[Any]:
+    drawn = list(dial.draw(rng, size))
+    return [
+        dial.landmark(rng, int(rng.integers(8))) if rng.random() < 0.6 else one for one in drawn
+    ]
+
+
+def in_runs(dial: Dial, rng: Rng) -> Iterator[Any]:
+    rate = rng.choice([0.05, 0.15, 0.3])
+    while True:
+        for action in _palette(dial, rng, 4):
+            yield from repeat(action, rng.geometric(rate))
+
+
+def with_favourites(dial: Dial, rng: Rng) -> Iterator[Any]:
+    """A drift, which gets further than a random walk and round more corners than a held action."""
+    palette = _palette(dial, rng, 3)
+    weights = rng.dirichlet([1, 1, 1, 0.3])
+    while True:
+        picks = rng.choice(4, _BLOCK, p=weights).tolist()
+        for pick, fresh in zip(picks, dial.draw(rng, _BLOCK), strict=True):
+            yield palette[pick] if pick < 3 else fresh
+
+
+def in_turns(dial: Dial, rng: Rng) -> Iterator[Any]:
+    return cycle(_palette(dial, rng, int(rng.integers(2, 5))))
+
+
+def at_extremes(dial: Dial, rng: Rng) -> Iterator[Any]:
+    palette = [dial.landmark(rng, number) for number in range(8)]
+    return (palette[pick] for _ in count() for pick in rng.integers(8, size=_BLOCK).tolist())
+
+
+def repertoire(gentle: bool) -> Iterator[Tactic]:
+    """The cheapest finds come first, since a slow or endless env gets only a few episodes."""
+    if gentle:
+        return repeat(partial(at_random, gentle=True))
+    held: Iterator[Tactic] = (partial(holding, number % 16) for number in count())
+    others = cycle([in_runs, with_favourites, at_random, at_extremes, with_favourites, in_turns])
+    rest = (next(held if turn % 3 == 1 else others) for turn in count())
+    return chain([at_random, next(held), next(held), next(held)], rest)
+
+
+class Player:
+    """One tactic, with a stream of actions for each agent."""
+
+    def __init__(self, tactic: Tactic, rng: Rng) -> None:
+        self.tactic, self.rng = tactic, rng
+        self.streams: dict[Any, Iterator[Any]] = {}
+
+    def pick(self, agent: Any, dial: Dial, mask: Any) -> Any:
+        if agent not in self.streams:
+            self.streams[agent] = self.tactic(dial, self.rng)
+        action = next(self.streams[agent])
+        return action if mask is None else dial.legalise(action, mask, self.rng)

@@ -1,0 +1,42 @@
+"""Read what people save, and write so that a reader never sees part of a file."""
+
+import codecs
+import os
+from pathlib import Path
+
+from .errors import UsageError
+
+LARGEST = 64_000_000  # bytes
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with its mark, as a redirect in Windows PowerShell writes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST + 1)
+        if len(data) > LARGEST:
+            raise UsageError(f"{path} is larger than the limit of {LARGEST // 10**6} MB")
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    path = path.resolve()  # a link stays a link
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def require_writable(path: Path, what: str) -> Path:
+    """Before the run, so that its results are not lost."""
+    if path.is_dir() or not next(parent for parent in path.parents if parent.exists()).is_dir():
+        raise UsageError(f"the {what} {path} cannot be written: no file can be at that path")
+    return path

@@ -104,7 +104,11 @@ def _result(target: str, check: str, minutes: Minutes, capped: bool) -> Result:
         outcome, message, signature = "error", excuse[1], "suite:error"
     elif standing:
         first = standing[0]
-        outcome, message, waived = first.outcome, f"{first.message} ({first.where})", first.waived
+        outcome, message, waived = (
+            first.outcome,
+            f"{first.message} ({first.where})".removesuffix(" ()"),
+            first.waived,
+        )
         signature = " + ".join(sorted(f.signature for f in standing))
     # One route of a stack may not fit while the others ran.
     elif excuse and not (steps and rule == "ENV-23"):

@@ -2,16 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress, repeat
+from operator import is_not, itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..core.rows import Array
 from .faults import Fault
-from .frozen import ATOMS, Frozen, Path, dotted, first_true, show, subscript, thaw, type_name
+from .frozen import (
+    ABSENT,
+    ATOMS,
+    Frozen,
+    Opaque,
+    Path,
+    dotted,
+    first_true,
+    is_array,
+    is_sequence,
+    show,
+    subscript,
+    thaw,
+    type_name,
+)
 from .source import expression
+
+_LAYOUT = itemgetter(0, 1, 2)
+
+
+def _layout_of(value: Frozen) -> Any:
+    if is_array(value):
+        return _LAYOUT(value)
+    return value[0] if type(value) is tuple else type(value)
 
 
 @dataclass
@@ -20,10 +44,18 @@ class Column:
     values: Sequence[Frozen]
     at: Sequence[int]  # each value's call
     check: str = ""
+    types: set[type] = field(default_factory=set)  # of the values
+
+    def __post_init__(self) -> None:
+        self.types = self.types or set(map(type, self.values))
+        self._parts: dict[Any, Column] = {}
 
     @staticmethod
-    def of(frames: Sequence[Frozen], key: str) -> Column:
-        return Column((), frames, range(len(frames)))[key]
+    def of_parts(parts: Mapping[str, Sequence[Frozen]], at: Sequence[int]) -> Column:
+        """Frames that are taken apart already. Only their keys can be asked for."""
+        whole = Column((), (), at)
+        whole._parts = {key: Column((key,), values, at) for key, values in parts.items()}
+        return whole
 
     @property
     def name(self) -> str:
@@ -35,15 +67,30 @@ class Column:
 
     def __getitem__(self, key: Any) -> Column:
         """From those values that have the key. All are dicts."""
-        at = [call for call, value in zip(self.at, self.values, strict=True) if key in value]
-        return Column((*self.path, key), [v[key] for v in self.values if key in v], at)
+        if key not in self._parts:
+            values, at = list(map(dict.get, self.values, repeat(key), repeat(ABSENT))), self.at
+            if Opaque in (types := set(map(type, values))):
+                present = list(map(is_not, values, repeat(ABSENT)))
+                values, at = list(compress(values, present)), list(compress(at, present))
+                types = set(map(type, values))
+            self._parts[key] = Column((*self.path, key), values, at, types=types)
+        return self._parts[key]
 
     def where(self, holds: Callable[[Frozen], object]) -> Column:
         kept = [position for position, value in enumerate(self.values) if holds(value)]
         return self._only(kept)
 
     def _only(self, kept: list[int]) -> Column:
-        return replace(self, values=[self.values[i] for i in kept], at=[self.at[i] for i in kept])
+        return Column(
+            self.path, [self.values[i] for i in kept], [self.at[i] for i in kept], self.check
+        )
+
+    def by_position(self) -> Column:
+        """Those values that are sequences, each as a dict."""
+        listed = self.where(is_sequence)
+        return Column(
+            self.path, [dict(enumerate(v[1])) for v in listed.values], listed.at, self.check
+        )
 
     def checked_by(self, check: str) -> Column:
         return replace(self, check=check)
@@ -54,21 +101,22 @@ class Column:
 
     def layouts(self) -> Iterator[tuple[str, Column, Array | None]]:
         """Values of one type, dtype and shape: the type's name, and as one array if numeric."""
-        keys = [
-            (value[:3] if len(value) == 4 else value[0]) if type(value) is tuple else type(value)
-            for value in self.values
-        ]
-        distinct = dict.fromkeys(keys)
+        keys: list[Any] = list(self.types)
+        if self.types == {tuple} and set(map(len, self.values)) == {4}:
+            keys = list(map(_LAYOUT, self.values))
+        elif tuple in self.types or len(self.types) > 1:
+            keys = list(map(_layout_of, self.values))
+        distinct = keys[:1] if keys and keys.count(keys[0]) == len(keys) else dict.fromkeys(keys)
         for layout in distinct:
             alike = self
             if len(distinct) > 1:
                 alike = self._only([i for i, key in enumerate(keys) if key == layout])
             data = None
             if type(layout) is tuple:
-                joined = b"".join([value[3] for value in alike.values])
+                joined = b"".join(map(itemgetter(3), alike.values))
                 data = np.frombuffer(joined, layout[1]).reshape(len(alike.values), *layout[2])
             elif layout in ATOMS:
-                data = np.array(alike.values)
+                data = np.array(alike.values, layout if layout in (bool, float) else None)
             numeric = data is not None and data.dtype.kind in "biuf"
             yield type_name(alike.values[0]), alike, data if numeric else None
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -99,14 +100,20 @@ class Choice(Dial):
         return np.asarray(np.asarray(action, np.int64) - self.start)
 
     def draw(self, rng: Rng, count: int, gentle: bool = False) -> Iterable[Any]:
-        block: Array = self.encode(rng.integers(self.sizes, size=(count, *self.sizes.shape)))
+        shares = rng.random((count, *self.sizes.shape))
+        block: Array = self.encode((shares * self.sizes).astype(np.int64))
         return block
 
     def landmark(self, rng: Rng, number: int) -> Any:
-        if number >= min(self.sizes.max(), 12):
-            return super().landmark(rng, number)
+        if number >= len(self.marks) and self.sizes.size == 1 and self.total == len(self.marks):
+            number = int(rng.random() * self.total)
+        return self.marks[number] if number < len(self.marks) else super().landmark(rng, number)
+
+    @cached_property
+    def marks(self) -> list[Any]:
         last = self.sizes - 1
-        return self.encode(last if number == 1 else np.minimum(max(number - 1, 0), last))
+        picks = [0 * last, last, *(np.minimum(pick, last) for pick in range(1, 11))]
+        return [self.encode(pick) for pick in picks[: self.sizes.max()]]
 
     def coerce(self, given: Any) -> Any:
         action = _shaped(given, np.shape(self.encode(self.sizes - 1)), np.int64)
@@ -134,16 +141,17 @@ class Choice(Dial):
         return np.flatnonzero(~allowed & np.logical_or.reduceat(mask, self.offsets))
 
     def allows(self, action: Any, mask: Any) -> bool:
+        if type(action) is np.int64 and mask[action - self.start]:
+            return True
         return not self._forbidden(action, mask).size
 
     def legalise(self, action: Any, mask: Any, rng: Rng) -> Any:
-        forbidden = self._forbidden(action, mask)
-        if not forbidden.size:
+        if type(action) is np.int64 and mask[action - self.start]:
             return action
         picks = self.decode(action).flatten()
-        for element in forbidden:
-            legal = np.flatnonzero(mask[self.offsets[element] :][: self.sizes.flat[element]])
-            picks[element] = legal[rng.integers(legal.size)]
+        for element in self._forbidden(action, mask):
+            legal = mask[self.offsets[element] :][: self.sizes.flat[element]].nonzero()[0]
+            picks[element] = legal[int(rng.random() * legal.size)]
         return self.encode(picks.reshape(self.sizes.shape))
 
 

@@ -1,5 +1,6 @@
 """The runner's job: load the target, and sit each stage that the caller asks for."""
 
+import gc
 import pickle
 import sys
 import warnings
@@ -92,6 +93,9 @@ class Examiner:
                 raise UsageError(
                     f"the backend {backend} cannot be imported:\n{their_traceback(error)}"
                 ) from None
+        # Snapshots come by the thousand and hold no cycles, so looking for those is wasted.
+        gc.freeze()
+        gc.set_threshold(20_000)
         self.post.prepare_for_workers()
         meter = Meter(shared_count(self.folder / "count"))
         sitting = Sitting(Bench(target, meter, single=plan.single_instance), plan)

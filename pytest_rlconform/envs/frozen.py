@@ -20,6 +20,7 @@ Frozen = Any
 Path = tuple[Any, ...]
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, *np.sctypeDict.values()})
+_ARRAY = np.ndarray
 _PRINTABLE = (enum.Enum, numbers.Number, datetime.date, datetime.timedelta, str)
 
 
@@ -47,31 +48,34 @@ class View:
 
 def freeze(value: Any) -> Frozen:
     kind = type(value)
-    if kind is dict:
-        frozen = value.copy()
-        for key, item in value.items():
-            if type(item) not in ATOMS:
-                frozen[key] = freeze(item)
-        return frozen
-    if kind is np.ndarray and not value.dtype.hasobject:
-        return "ndarray", value.dtype, value.shape, value.tobytes()
-    return value if kind in ATOMS else _freeze_rarer(value)
+    if kind is _ARRAY and not (dtype := value.dtype).hasobject:
+        return "ndarray", dtype, value.shape, value.tobytes()
+    if kind is not dict:
+        return value if kind in ATOMS else _freeze_rarer(value)
+    frozen = value.copy()
+    for key, item in value.items():
+        if type(item) not in ATOMS:
+            frozen[key] = freeze(item)
+    return frozen
 
 
 def _freeze_rarer(value: Any) -> Frozen:
     kind = type(value)
     if kind is View:
         return freeze(value.read())
-    if hasattr(kind, "detach") and not isinstance(value, Mapping):
-        plain = value.float() if "bfloat" in str(value.dtype) else value
-        return "Tensor", *freeze(plain.numpy(force=True))[1:]
+    if kind is list or kind is tuple:
+        return kind, list(map(freeze, value))
+    if hasattr(kind, "untyped_storage"):  # a tensor
+        is_half = value.element_size() == 2 and "bfloat" in str(value.dtype)
+        array = (value.float() if is_half else value).numpy(force=True)
+        return "Tensor", array.dtype, array.shape, array.tobytes()
     if isinstance(value, Mapping):
         return freeze(dict(value))
     if isinstance(value, tuple | list | deque):
         # A user's own subclass might not be importable where a snapshot is sent.
         known = kind if kind.__module__.startswith("gymnasium") else list
         plain = tuple if known is list and isinstance(value, tuple) else known
-        return plain, [freeze(item) for item in value]
+        return plain, list(map(freeze, value))
     if isinstance(value, set | frozenset):
         return Opaque("set", sorted(map(repr, value)), value)
     if hasattr(kind, "__array__"):
@@ -181,15 +185,19 @@ def _comparable(frozen: Frozen) -> Any:
     return np.asarray(value) if isinstance(value, int | float | np.number | np.bool_) else value
 
 
-def differences(first: Frozen, second: Frozen, path: Path = ()) -> Iterator[Difference]:
-    if same(first, second):
+def differences(
+    first: Frozen, second: Frozen, path: Path = (), skip: Callable[[Path], bool] | None = None
+) -> Iterator[Difference]:
+    if same(first, second) or (skip and path and skip(path)):
         return
     if type(first) is type(second) is dict:
         for key in first | second:
-            yield from differences(first.get(key, ABSENT), second.get(key, ABSENT), (*path, key))
+            yield from differences(
+                first.get(key, ABSENT), second.get(key, ABSENT), (*path, key), skip
+            )
     elif is_sequence(first) and is_sequence(second) and len(first[1]) == len(second[1]):
         for position, pair in enumerate(zip(first[1], second[1], strict=True)):
-            yield from differences(*pair, (*path, position))
+            yield from differences(*pair, (*path, position), skip)
     else:
         difference = Difference(path, _comparable(first), _comparable(second))
         if difference.beyond(0).any():

@@ -1,7 +1,7 @@
 """Find an action mask by the names that authors give one."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -27,17 +27,21 @@ def _is_mask_name(key: object) -> bool:
     return isinstance(key, str) and key[:1] != "_" and bool(_NAME.fullmatch(key))
 
 
-def _named(tree: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
+def _named(tree: Mapping[Any, Any], found: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     for key, value in tree.items():
         if _is_mask_name(key):
-            yield key, value
+            found.append((key, value))
         elif isinstance(value, dict):
-            yield from _named(value)
+            _named(value, found)
+    return found
 
 
 def find_mask(dial: Dial, tree: Mapping[Any, Any]) -> tuple[str, Any] | None:
     """The first entry that has a mask's name and fits the dial. A bare "mask" comes last."""
-    for name, found in sorted(_named(tree), key=lambda entry: len(entry[0]) <= len("masks")):
+    named = _named(tree, [])
+    if len(named) > 1:
+        named.sort(key=lambda entry: len(entry[0]) <= len("masks"))
+    for name, found in named:
         mask = dial.read_mask(found, lists="mask" not in name.lower())
         if mask is not None:
             return name, mask

@@ -34,11 +34,12 @@ class Meter:
         self.start(math.inf)
 
     def start(self, seconds: float, fatal: int = -1) -> None:
-        self.count[0], self.fatal = 0, fatal
+        self.count[0] = self.calls = 0
+        self.fatal = fatal
         self.deadline, self.next_look = monotonic() + seconds, 0.0
 
     def tick(self) -> None:
-        self.count[0] = count = self.count[0] + 1
+        self.count[0] = self.calls = count = self.calls + 1
         if count == self.fatal:
             raise FatalCall
         if (now := monotonic()) > self.next_look:
@@ -55,9 +56,10 @@ class Meter:
     def allowing(self, seconds: float) -> Iterator[None]:
         """A part with its own deadline, which ends quietly."""
         outer, self.deadline = self.deadline, monotonic() + seconds
+        self.next_look = min(self.next_look, self.deadline)
         try:
             yield
         except OutOfTime:
             pass
         finally:
-            self.deadline, self.next_look = outer, 0.0
+            self.deadline, self.next_look = outer, min(self.next_look, outer)

@@ -119,9 +119,7 @@ def one_run(bench: Bench, fault: Fault, calls: Sequence[Call]) -> str:
     marks, last = {}, f"assert {fault.check}" if fault.check else ""
     if fault.watch:
         driver = bench.driver
-        # A tensordict gains "next" by design, so there it is the leaf that is watched.
-        path = ("kept", *fault.path[1:]) if driver.library == "torchrl" else ("kept",)
-        now = driver.snapshot_source(expression(path))
+        now = driver.snapshot_source(expression(("kept", *fault.path[1:])))
         keep = f"kept = {fault.path[0]}\nthen = {now}"
         marks[fault.at] = (f"{keep}\n", "") if fault.watch == "given" else ("", f"\n{keep}")
         last = last or f"np.testing.assert_equal({now}, then)"

@@ -13,7 +13,7 @@ from .calls import Call, locate, plain
 from .dossier import TAPE_BYTES, Dossier
 from .faults import Fault
 from .frozen import Frozen, Path, differences, dotted, same
-from .inspection import Inspection, signature_of
+from .inspection import inspection_of, signature_of
 from .minutes import Finding, Minutes
 from .plan import Plan, check_key
 from .routes import Lane
@@ -43,6 +43,7 @@ class Sitting:
         # The keys whose slight differences are reported already.
         self.quiet: set[str] = so_far.facts.get("quiet", set())
         self.minutes.facts["quiet"] = self.quiet
+        self._settled: dict[Path, bool] = {}
 
     @cached_property
     def witnesses(self) -> Witnesses:
@@ -69,6 +70,12 @@ class Sitting:
             self.tapes[number] = tape
         return tape
 
+    def _is_settled(self, path: Path) -> bool:
+        if path not in self._settled:
+            noisy = path[0] == "info" and self.bench.driver.label(path) in self.quiet
+            self._settled[path] = noisy or self.ignores(path)
+        return self._settled[path]
+
     def contrast(self, first: Frozen, second: Frozen, at: int) -> Iterator[Fault]:
         """Soft, if it is in `info` alone or of rounding size."""
         for outcome, said in (("raised", "the call {}"), ("legal", "the action is {}")):
@@ -78,10 +85,8 @@ class Sitting:
                     "", "differs", said.format(f"{words[0]}, but {words[1]}"), at, (outcome,)
                 )
                 return
-        for difference in differences(first, second):
+        for difference in differences(first, second, skip=self._is_settled):
             path, label = difference.path, self.bench.driver.label(difference.path)
-            if (path[0] == "info" and label in self.quiet) or self.ignores(path):
-                continue
             elements = difference.beyond(max(self.plan.tolerance, _ROUNDING))
             kind = "info" if path[0] == "info" else "differs" if elements.any() else "rounding"
             elements = elements if elements.any() else difference.beyond(self.plan.tolerance)
@@ -101,13 +106,16 @@ class Sitting:
                     if calls[index].extra:
                         continue
                     steps += calls[index].verb == "step" and frame is not SKIPPED
-                    if same(first := next(expected), second := snapshot(frame)):
+                    first, second = next(expected), snapshot(frame)
+                    if same(first, second):
                         continue
                     for fault in self.contrast(first, second, index):
                         if not fault.soft:
                             return [fault]
                         slight.setdefault(self.bench.driver.label(fault.path), fault)
+                        self._settled[fault.path] = fault.kind == "info"  # once is enough
         finally:
+            self._settled.clear()
             self.cover(steps, *checks)
         return list(slight.values())
 
@@ -139,6 +147,7 @@ class Sitting:
         signature = f"{first.kind}:{key}" if first.soft else kind
         self.report(worded(first), calls[: first.at + 1], retry, scripts.two_runs, check, signature)
         self.quiet |= {self.bench.driver.label(fault.path) for fault in faults if fault.soft}
+        self._settled.clear()
 
     def try_disturbance(
         self,
@@ -181,7 +190,7 @@ class Sitting:
         inspection = None
         with closing(self.bench.play(calls)) as run:
             for index, frame in run:
-                inspection = inspection or Inspection(self.bench.driver, self.ignores)
+                inspection = inspection or inspection_of(self.bench.driver, self.ignores)
                 if isinstance(frame, Fault):
                     inspection.note(replace(frame, at=index), index)
                     break
@@ -226,7 +235,7 @@ class Sitting:
                 key=dotted(fault.path),
                 seed=seed,
                 step=step if calls else None,
-                where=_where(calls, seed, resets, step),
+                where=_where(seed, resets, step) if calls else "",
                 source=fault.source,
                 actions=[driver.action_words(c.argument) for c in steps]
                 if len(steps) <= _ACTIONS_SHOWN
@@ -250,9 +259,7 @@ def _in_words(frame: Frozen, outcome: str) -> str:
     return f"fails ({frame['raised']})" if "raised" in frame else "works"
 
 
-def _where(calls: Sequence[Call], seed: int | None, resets: int, step: int) -> str:
-    if not calls:
-        return "as built"
+def _where(seed: int | None, resets: int, step: int) -> str:
     parts = ["no seed" if seed is None else f"seed {seed}"]
     parts += [f"unseeded reset {resets}"] * bool(resets and seed is not None)
     return ", ".join([*parts, f"step {step}" if step else "at reset"])

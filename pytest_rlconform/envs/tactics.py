@@ -5,10 +5,12 @@ from functools import partial
 from itertools import chain, count, cycle, repeat
 from typing import Any
 
+import numpy as np
+
 from .dials import Dial, Rng
 
 Tactic = Callable[[Dial, Rng], Iterator[Any]]
-_BLOCK = 64  # actions drawn at once
+_BLOCK = 96  # actions drawn at once
 
 
 def at_random(dial: Dial, rng: Rng, gentle: bool = False) -> Iterator[Any]:
@@ -20,14 +22,13 @@ def holding(number: int, dial: Dial, rng: Rng) -> Iterator[Any]:
 
 
 def _palette(dial: Dial, rng: Rng, size: int) -> list[Any]:
-    drawn = list(dial.draw(rng, size))
-    return [
-        dial.landmark(rng, int(rng.integers(8))) if rng.random() < 0.6 else one for one in drawn
-    ]
+    numbers = (rng.random(size) * 14).astype(int).tolist()
+    pairs = zip(numbers, dial.draw(rng, size), strict=True)
+    return [dial.landmark(rng, number) if number < 8 else drawn for number, drawn in pairs]
 
 
 def in_runs(dial: Dial, rng: Rng) -> Iterator[Any]:
-    rate = rng.choice([0.05, 0.15, 0.3])
+    rate = 0.3 * 6 ** -rng.random()
     while True:
         for action in _palette(dial, rng, 4):
             yield from repeat(action, rng.geometric(rate))
@@ -36,9 +37,9 @@ def in_runs(dial: Dial, rng: Rng) -> Iterator[Any]:
 def with_favourites(dial: Dial, rng: Rng) -> Iterator[Any]:
     """A drift, which gets further than a random walk and round more corners than a held action."""
     palette = _palette(dial, rng, 3)
-    weights = rng.dirichlet([1, 1, 1, 0.3])
+    edges = np.sort(rng.random(3) * (1, 1, 0.2) + (0, 0, 0.8))
     while True:
-        picks = rng.choice(4, _BLOCK, p=weights).tolist()
+        picks = edges.searchsorted(rng.random(_BLOCK)).tolist()
         for pick, fresh in zip(picks, dial.draw(rng, _BLOCK), strict=True):
             yield palette[pick] if pick < 3 else fresh
 
@@ -62,15 +63,15 @@ def repertoire(gentle: bool) -> Iterator[Tactic]:
     return chain([at_random, next(held), next(held), next(held)], rest)
 
 
-class Player:
-    """One tactic, with a stream of actions for each agent."""
+class Player(dict[tuple[Any, Dial], Iterator[Any]]):
+    """One tactic, with a stream of actions for each agent and its dial."""
 
     def __init__(self, tactic: Tactic, rng: Rng) -> None:
         self.tactic, self.rng = tactic, rng
-        self.streams: dict[Any, Iterator[Any]] = {}
+
+    def __missing__(self, key: tuple[Any, Dial]) -> Iterator[Any]:
+        return self.setdefault(key, self.tactic(key[1], self.rng))
 
     def pick(self, agent: Any, dial: Dial, mask: Any) -> Any:
-        if agent not in self.streams:
-            self.streams[agent] = self.tactic(dial, self.rng)
-        action = next(self.streams[agent])
+        action = next(self[agent, dial])
         return action if mask is None else dial.legalise(action, mask, self.rng)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .. import routes
+from ..columns import Column
 from ..dials import Dial
 from ..faults import Fault
 from ..frozen import ATOMS, Frozen, Path, dotted, freeze, show
@@ -33,17 +34,20 @@ class Driver(ABC):
     conventions: ClassVar[Sequence[Convention]] = ()
 
     observation_path: ClassVar[Path] = ("observation",)
-    reused_by_design: ClassVar[Sequence[str]] = ()  # a frame's keys
+    # Of a frame's keys: those that the env returned, and those that it may go on changing.
+    returns: ClassVar[Sequence[str]] = ("observation", "reward", "terminated", "truncated", "info")
+    reused_by_design: ClassVar[Sequence[str]] = ()
 
     rows = 0  # of a batch
     has_agents = False
+    has_scalar_outcomes = False  # a frame is an observation, an info and scalars
     resets_rows = False
     dial: Dial
 
     def __init__(self, env: Any) -> None:
         self.env = env
         self.over = True
-        self.ends: Counter[str] = Counter()
+        self.ends: Counter[str] = Counter(episodes=0, terminations=0, truncations=0)
         self.frame: Frame = {}
         self.loan: tuple[Path, Any, Frozen] | None = None  # the last argument, and as it was
         self.mask_names: set[str] = set()
@@ -66,11 +70,15 @@ class Driver(ABC):
     def step(self, action: Any) -> Frame: ...
 
     @abstractmethod
-    def judge(self, frames: Sequence[Frozen]) -> Iterator[Fault]:
-        """The contract, over a batch of frames. A fault's `at` is its position in the batch."""
+    def judge(self, frames: Column) -> Iterator[Fault]:
+        """The contract, over the snapshots of a batch of frames."""
 
     def mask(self) -> Any:
         return None
+
+    def chooser(self, player: Player) -> Callable[[], Any]:
+        """For the episode that has just begun."""
+        return partial(self.choose, player)
 
     def choose(self, player: Player) -> Any:
         mask = self.mask()
@@ -116,6 +124,12 @@ class Driver(ABC):
         """Two frames as a training stack's row."""
         outcome = (after[key] for key in ("observation", "reward", "terminated", "truncated"))
         return routes.transition(before["observation"], *outcome)
+
+    def tap(self) -> None:  # noqa: B027
+        """Make ready for `for_playback`."""
+
+    def for_playback(self, frame: Frame) -> Frame:
+        return {key: value for key, value in frame.items() if key != "info"}
 
     def stand_in(self, lane: routes.Lane) -> Callable[[], Any]:
         from ..routes.stand_ins import GymnasiumStandIn
@@ -189,6 +203,11 @@ def _copied(value: Any) -> Any:
     if type(value) is dict:
         return {key: _copied(item) for key, item in value.items()}
     return value if type(value) in ATOMS else copy.deepcopy(value)
+
+
+def is_set(flag: Any) -> bool:
+    """Whatever its type, which is judged elsewhere."""
+    return bool(flag) if type(flag) in ATOMS else bool(np.any(np.asarray(flag)))
 
 
 def unexpected_return(result: Any, method: str, names: str) -> Fault:

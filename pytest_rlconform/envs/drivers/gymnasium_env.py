@@ -1,15 +1,16 @@
 """`gymnasium.Env`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..columns import Column
 from ..faults import Fault
-from ..frozen import Frozen, show
+from ..frozen import show
 from ..masks import METHODS
-from .driver import Convention, Driver, Frame, unexpected_return
+from ..tactics import Player
+from .driver import Convention, Driver, Frame, is_set, unexpected_return
 from .scalars import judge_flags, judge_infos, judge_rewards
 from .spaces import dial_for, judge_space, require_space
 
@@ -19,7 +20,7 @@ RESET, STEP = "observation, info", "observation, reward, terminated, truncated, 
 def holder_of(env: Any, name: str) -> int | None:
     """How many wrappers down an attribute lies. Wrappers do not pass attributes on."""
     depth = 0
-    while name not in dir(env):
+    while name not in vars(env) and not hasattr(type(env), name):
         env, depth = vars(env).get("env"), depth + 1
         if not hasattr(env, "unwrapped"):
             return None
@@ -76,6 +77,7 @@ class GymnasiumDriver(Driver):
         }
         self.dial = dial_for(self.spaces["action_space"])
         self.reward_depth = holder_of(self.env, "reward_space")
+        self.has_scalar_outcomes = self.reward_depth is None
         self.methods: dict[str, int] = {}
         self.foreign = {kind for kind in ("jax", "torch") if self.env.metadata.get(kind)}
 
@@ -83,7 +85,7 @@ class GymnasiumDriver(Driver):
         result = self.env.reset(**options) if seed is None else self.env.reset(seed=seed, **options)
         if not isinstance(result, tuple) or len(result) != 2:
             raise unexpected_return(result, "reset", RESET)
-        for name, declared in self.spaces.items():
+        for name, declared in self.spaces.items() if seed is not None else ():
             if (space := getattr(self.env, name)) is not declared and space != declared:
                 message = f"reset changed {name} from {show(declared)} to {show(space)}"
                 raise Fault("ENV-1", "space-changed", message, check=f"env.{name} == make().{name}")
@@ -112,18 +114,32 @@ class GymnasiumDriver(Driver):
         return frame
 
     def _note_end(self, terminated: Any, truncated: Any) -> None:
-        for name, flag in (("terminations", terminated), ("truncations", truncated)):
-            if flag is not np.False_ and np.any(np.asarray(flag)):
-                self.ends[name] += 1
-                self.over = True
-        self.ends["episodes"] += self.over
+        terminated, truncated = is_set(terminated), is_set(truncated)
+        if terminated or truncated:
+            self.over = True
+            self.ends["episodes"] += 1
+            self.ends["terminations"] += terminated
+            self.ends["truncations"] += truncated
+
+    def chooser(self, player: Player) -> Callable[[], Any]:
+        stream = player[None, self.dial]
+        if not self.dial.maskable:
+            return stream.__next__
+        if self.rows or self.methods or isinstance(self.frame["observation"], dict):
+            return super().chooser(player)
+        # Only the info is left for a mask to be in.
+        return lambda: self.choose(player) if self.frame["info"] else next(stream)
 
     def mask(self) -> Any:
         frame = self.frame
         if not (frame["info"] or self.methods or isinstance(frame["observation"], dict)):
             return None
         mask = self._mask_in(self.dial, frame)
-        return self._mask_in(self.dial, self._offered_masks()) if mask is None else mask
+        return (
+            self._mask_in(self.dial, self._offered_masks())
+            if mask is None and self.methods
+            else mask
+        )
 
     def _offered_masks(self) -> dict[str, Any]:
         offered = {}
@@ -137,15 +153,15 @@ class GymnasiumDriver(Driver):
                 del self.methods[name]  # a helper that takes arguments
         return offered
 
-    def judge(self, frames: Sequence[Frozen]) -> Iterator[Fault]:
-        observations = Column.of(frames, "observation")
+    def judge(self, frames: Column) -> Iterator[Fault]:
+        observations = frames["observation"]
         space = self.spaces["observation_space"]
         faults = [
             *judge_space(observations, space, "env.observation_space"),
-            *self._judge_rewards(Column.of(frames, "reward")),
-            *self._judge_flags(Column.of(frames, "terminated")),
-            *self._judge_flags(Column.of(frames, "truncated")),
-            *judge_infos(Column.of(frames, "info")),
+            *self._judge_rewards(frames["reward"]),
+            *self._judge_flags(frames["terminated"]),
+            *self._judge_flags(frames["truncated"]),
+            *judge_infos(frames["info"]),
         ]
         # By its metadata an env may return another framework's arrays.
         return (f for f in faults if not (self.foreign and f.kind == "wrong-type"))

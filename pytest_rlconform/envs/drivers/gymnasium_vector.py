@@ -14,7 +14,7 @@ from ..frozen import show
 from .driver import Frame
 from .gymnasium_env import GymnasiumDriver
 from .scalars import judge_flags, judge_rewards
-from .spaces import dial_for, require_space
+from .spaces import dial_for, judge_space, require_space
 
 _BY_MASK = "env.reset(options={'reset_mask': %s})"
 
@@ -32,6 +32,7 @@ class VectorDriver(GymnasiumDriver):
 
     def declare(self) -> None:
         super().declare()
+        self.has_scalar_outcomes = False
         self.rows = getattr(self.env, "num_envs", 0)
         for name in ("observation_space", "action_space"):
             single = require_space(getattr(self.env, f"single_{name}", None), f"env.single_{name}")
@@ -41,7 +42,9 @@ class VectorDriver(GymnasiumDriver):
                 raise Fault("ENV-1", "unbatched-space", message, check=check)
         self.dial = dial_for(self.env.single_action_space, (self.rows,))
         mode = self.env.metadata.get("autoreset_mode")
-        self.resets_itself = str(getattr(mode, "value", mode)).lower() != "disabled"
+        self.mode = str(getattr(mode, "value", mode)).lower()
+        self.resets_itself = self.mode != "disabled"
+        self.ended = np.zeros(self.rows, bool)
         self.resets_rows = not self.resets_itself or _reads_reset_mask(self.env.unwrapped)
         self.asks_sub_envs = self.dial.maskable and self._sub_envs_offer_masks()
 
@@ -63,8 +66,15 @@ class VectorDriver(GymnasiumDriver):
         return super().step_source(before) + ("" if self.resets_itself else by_caller)
 
     def step(self, action: Any) -> Frame:
-        self.ended = np.zeros(self.rows, bool)
+        before, self.ended = self.ended & ("reward" in self.frame), np.zeros(self.rows, bool)
         frame = super().step(action)
+        if self.mode == "nextstep" and (stuck := before & self.ended).any():
+            row = int(stuck.argmax())
+            message = f"row {row} ended on the last step, and has not been reset by this one"
+            check = f"not (terminated[{row}] or truncated[{row}])"
+            raise Fault(
+                "ENV-6", "no-autoreset", message, check=check, fix="Reset it, and clear its flags."
+            )
         if self.ended.any() and not self.resets_itself:
             return frame | {"restarted": self._reset_by(self.ended)["observation"]}
         return frame
@@ -88,6 +98,22 @@ class VectorDriver(GymnasiumDriver):
             offered = np.array(self.env.unwrapped.call("action_masks"))
             return self._mask_in(self.dial, {"action_masks": offered})
         return mask
+
+    def judge(self, frames: Column) -> Iterator[Fault]:
+        yield from super().judge(frames)
+        yield from judge_space(
+            frames["restarted"],
+            self.spaces["observation_space"],
+            "env.observation_space",
+        )
+        infos = frames["info"].where(lambda info: type(info) is dict)
+        for key in ("final_obs", "final_observation"):
+            finals = infos[key].by_position()
+            for row in range(self.rows if finals.values else 0):
+                given = finals[row].where(lambda value: value is not None)
+                yield from judge_space(
+                    given, self.env.single_observation_space, "env.single_observation_space"
+                )
 
     def _judge_rewards(self, rewards: Column) -> Iterator[Fault]:
         space = getattr(self.env.unwrapped, "reward_space", None)

@@ -2,17 +2,17 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from ..columns import Column
 from ..faults import Fault
-from ..frozen import Frozen, show
+from ..frozen import show
 from ..source import literal
 from ..tactics import Player
-from .driver import Frame
+from .driver import Frame, is_set
 from .gymnasium_env import STEP
 from .pettingzoo_agents import AgentsDriver
 
@@ -70,7 +70,10 @@ class AECDriver(AgentsDriver):
         self.dial = self.dials[agent]
         frame = dict(zip(_NAMES, self.env.last(), strict=True))
         # The tables are the env's own to reuse.
-        tables = {"agents": agents, "rewards": copy.deepcopy(dict(self.env.rewards))}
+        tables = {
+            "agents": agents,
+            "rewards": {a: copy.copy(r) for a, r in self.env.rewards.items()},
+        }
         return {"agent": agent, **frame, **tables, "owed": self.owed.get(agent, 0.0)}
 
     def reset_source(self, arguments: str, seed: object) -> str:
@@ -81,7 +84,7 @@ class AECDriver(AgentsDriver):
         return f"{before}returned = env.step(action)\n{owed}{_LOOK}"
 
     def _is_finished(self) -> bool:
-        return bool(np.any(self.frame["terminated"]) or np.any(self.frame["truncated"]))
+        return is_set(self.frame["terminated"]) or is_set(self.frame["truncated"])
 
     def mask(self) -> Any:
         return self._mask_in(
@@ -109,12 +112,11 @@ class AECDriver(AgentsDriver):
     def coerce(self, given: Any) -> Any:
         return None if self._is_finished() else super().coerce(given)
 
-    def judge(self, frames: Sequence[Frozen]) -> Iterator[Fault]:
-        whole = Column((), frames, range(len(frames)))
+    def judge(self, frames: Column) -> Iterator[Fault]:
         for agent in self.dials:
-            turns = whole.where(lambda frame, agent=agent: frame.get("agent", self) == agent)  # type: ignore[misc]
+            turns = frames.where(lambda frame, agent=agent: frame.get("agent", self) == agent)  # type: ignore[misc]
             yield from self._judge_agent(agent, {name: turns[name] for name in _NAMES})
-        for at, frame in enumerate(frames):
+        for at, frame in zip(frames.at, frames.values, strict=True):
             reward, owed = frame.get("reward"), frame.get("owed")
             numbers = all(isinstance(value, int | float | np.number) for value in (reward, owed))
             if numbers and abs(reward - owed) > 1e-4 * (1 + abs(owed)):

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ..columns import Column
 from ..faults import Fault
-from ..frozen import Frozen, show
+from ..frozen import show
 from ..source import literal
 from ..tactics import Player
-from .driver import Frame, unexpected_return
+from .driver import Frame, is_set, unexpected_return
 from .gymnasium_env import RESET, STEP
 from .pettingzoo_agents import AgentsDriver
 
@@ -36,7 +34,7 @@ class ParallelDriver(AgentsDriver):
         _require_data(frame, before)
         gone = set(self.finished)
         for agent in before:
-            terminated, truncated = (_is_set(frame[f][agent]) for f in ("terminated", "truncated"))
+            terminated, truncated = (is_set(frame[f][agent]) for f in ("terminated", "truncated"))
             if terminated or truncated:
                 self._finish(agent, terminated)
             elif agent not in self.env.agents:
@@ -75,19 +73,15 @@ class ParallelDriver(AgentsDriver):
             raise ValueError(f"it has nothing for the agent {missing[0]}")
         return {a: self.dials[a].coerce(by_name[str(a)]) for a in self.frame["agents"]}
 
-    def judge(self, frames: Sequence[Frozen]) -> Iterator[Fault]:
-        columns = {name: Column.of(frames, name) for name in _NAMES}
+    def judge(self, frames: Column) -> Iterator[Fault]:
+        columns = {name: frames[name] for name in _NAMES}
         for agent in self.dials:
             yield from self._judge_agent(agent, {name: c[agent] for name, c in columns.items()})
-        late = Column.of(frames, "late")
+        late = frames["late"]
         for at, (_, (name, agent)) in zip(late.at[:1], late.values, strict=False):
             message = f"{literal(agent)} finished earlier, but is still given {name}"
             check = f"{literal(agent)} not in {name}"
             yield Fault("ENV-7", "data-for-finished-agent", message, at, soft=True, check=check)
-
-
-def _is_set(flag: Any) -> bool:
-    return flag is not False and bool(np.any(flag))
 
 
 def _require_data(frame: Frame, agents: Sequence[Any]) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ..columns import Column
 from ..faults import Fault
 from .spaces import judge_space
@@ -43,6 +45,8 @@ def judge_rewards(
 
 
 def judge_flags(column: Column, shape: tuple[int, ...] = ()) -> Iterator[Fault]:
+    if not shape and column.types <= {bool, np.bool_}:
+        return
     code = column.code
     for _, alike, data in column.layouts():
         if data is None or data.dtype != bool or data.shape[1:] != shape:
@@ -54,6 +58,6 @@ def judge_flags(column: Column, shape: tuple[int, ...] = ()) -> Iterator[Fault]:
 
 
 def judge_infos(column: Column) -> Iterator[Fault]:
-    if set(map(type, column.values)) - {dict}:
+    if column.types - {dict}:
         wrong = column.where(lambda value: type(value) is not dict)
         yield wrong.checked_by(f"isinstance({column.code}, dict)").wrong_type("ENV-1", "a dict")

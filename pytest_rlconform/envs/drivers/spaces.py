@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ...core.rows import Array
 from ..columns import Column
 from ..dials import Choice, Dial, Group, Range, Sampled, Switches
 from ..faults import Fault
-from ..frozen import is_sequence, show, thaw
+from ..frozen import show, thaw
 from ..source import literal
 
 _NUMERIC = (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
@@ -96,8 +95,7 @@ def _judge_parts(
         if kind != "tuple":
             typed = column.checked_by(f"isinstance({column.code}, tuple)")
             yield typed.wrong_type(rules[0], "a tuple", soft=kind in ("list", "ndarray"))
-        column = column.where(is_sequence)
-        column = replace(column, values=[dict(enumerate(value[1])) for value in column.values])
+        column = column.by_position()
     elif kind != "dict":
         yield column.wrong_type(rules[0], "a dict")
         return

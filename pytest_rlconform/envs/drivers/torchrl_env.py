@@ -10,7 +10,7 @@ import torch
 from ..columns import Column
 from ..dials import Dial, Group
 from ..faults import Fault
-from ..frozen import Frozen, Path, View, dotted, first_true, freeze, subscript, thaw
+from ..frozen import Path, View, dotted, first_true, freeze, subscript, thaw
 from ..routes import Lane
 from ..routes.torchrl_stand_in import TorchRLStandIn
 from ..source import expression
@@ -33,6 +33,7 @@ class TorchRLDriver(Driver):
     api = "a TorchRL env"
     library = "torchrl"
     observation_path = ("data",)
+    returns = ("reset", "next")
     imports = ("import torch", "from tensordict import TensorDict, lazy_stack")
 
     def declare(self) -> None:
@@ -153,24 +154,35 @@ class TorchRLDriver(Driver):
             self.env.set_seed(seed)
         return super().seed_generators(seed)
 
-    def judge(self, frames: Sequence[Frozen]) -> Iterator[Fault]:
-        resets, steps = Column.of(frames, "reset"), Column.of(frames, "next")
+    def judge(self, frames: Column) -> Iterator[Fault]:
+        resets, steps = frames["reset"], frames["next"]
         for fault in judge_layout(resets, self.after_reset):
-            # Collectors drop these from a reset, and some wrappers put them there.
+            # A partial reset hands back the rest of its input.
             if not (fault.kind == "extra-key" and self._is_declared(fault.path[1:])):
                 yield fault
         yield from judge_layout(steps, self.after_step)
         yield from _judge_done(steps, self.after_step)
 
     def _is_declared(self, path: Path) -> bool:
-        layout: Layout | None = self.after_step
-        for key in path:
-            layout = layout and layout.parts.get(key)
-        return layout is not None
+        return self.after_step.has(path) or self.actions.has(path)
 
     def transition(self, before: Frame, after: Frame) -> dict[str, Any]:
         observed = before.get("reset") or before["next"]
         return {"root": _within(observed, self.observed), "next": after["next"]}
+
+    def tap(self) -> None:
+        step = self.env._step
+
+        def tapped(given: Any) -> Any:
+            returned = step(given)
+            self.raw = freeze(as_tree(returned, self.after_step))
+            return returned
+
+        self.env.__dict__.setdefault("_step", tapped)
+
+    def for_playback(self, frame: Frame) -> Frame:
+        """What `_step` itself returned, before the library filled in the flags that it left out."""
+        return frame | ({"next": thaw(self.raw)} if "next" in frame else {})
 
     def stand_in(self, lane: Lane) -> Callable[[], Any]:
         roles = ("observation", "action", "reward", "done", "state")

@@ -11,7 +11,7 @@ from torchrl import data as specs
 from ..columns import Column
 from ..dials import Choice, Dial, Group, OneHot, Range, Sampled, Switches
 from ..faults import Fault
-from ..frozen import is_array
+from ..frozen import Path, is_array
 from ..source import Stacked, expression, literal
 
 
@@ -44,6 +44,9 @@ class Layout:
                 grouped.setdefault(key, {})[role] = part
         self.parts = {key: Layout(**group) for key, group in grouped.items()}
         self.is_ragged: bool = bool(stacks) or any(part.is_ragged for part in self.parts.values())
+
+    def has(self, path: Path) -> bool:
+        return not path or (path[0] in self.parts and self.parts[path[0]].has(path[1:]))
 
 
 def as_tree(data: Any, layout: Layout | None) -> Any:

@@ -7,6 +7,7 @@ counts only if it holds its direction under many streams of noise, which a shift
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...core.rows import Array
 from .. import scripts
 from ..calls import Call, as_extra
 from ..faults import Fault
-from ..frozen import Difference, Path, differences, dotted, first_true, subscript
+from ..frozen import Difference, Frozen, Path, differences, dotted, first_true, subscript, thaw
 from ..sitting import Sitting
 
 _STREAMS = 26  # a shift keeps one direction in as many with a chance of 3e-8 for each value
@@ -56,6 +57,7 @@ class _Trial:
     calls: list[Call]
     start: int  # the call from which on noise varies, and values are compared
     watched: Array  # by row
+    past_ends: bool = True
 
     def with_stream(self, stream: int, end: int) -> list[Call]:
         calls = []
@@ -69,6 +71,11 @@ class _Trial:
         return calls
 
 
+def _has_an_end(frame: Frozen) -> bool:
+    flags = (thaw(frame.get(name, False)) for name in ("terminated", "truncated"))
+    return "reset" in frame or any(map(np.any, flags))
+
+
 def _differences(sitting: Sitting, trial: _Trial, calls: list[Call]) -> dict[_Place, Difference]:
     own = [index for index, call in enumerate(trial.calls) if not call.extra]
     shared = [call for call in calls if not call.extra]
@@ -79,6 +86,8 @@ def _differences(sitting: Sitting, trial: _Trial, calls: list[Call]) -> dict[_Pl
     found = {}
     for index, pair in zip(own, pairs, strict=False):
         if any("legal" in frame or "raised" in frame for frame in pair):
+            break
+        if not trial.past_ends and index and any(map(_has_an_end, pair)):
             break
         for difference in differences(*pair) if index >= trial.start else ():
             path = difference.path
@@ -140,35 +149,48 @@ def _spliced(action: Any, other: Any, row: int) -> Any:
     return mixed
 
 
-def _trials(sitting: Sitting) -> Iterator[_Trial]:
-    driver, dossier = sitting.bench.driver, sitting.dossier
-    length = min(_LONGEST, dossier.share)
-    runs = [episode.calls(length) for episode in dossier.episodes[:8]]
-    rows = list(dict.fromkeys([0, driver.rows - 1, driver.rows // 2]))
-    for number, calls in enumerate(runs[:4] if driver.resets_rows else []):
-        row, cut = rows[number % len(rows)], min(len(calls) - 1, (4, 2, 7, 12)[number])
-        own = np.arange(driver.rows) == row
-        reset = Call("reset_rows", [row])
-        disturbed = [*calls[:cut], replace(reset, extra=True), *calls[cut:]]
-        yield _Trial(
-            "ENV-17", "touches-others", f"after a reset of row {row}", disturbed, cut + 1, ~own
-        )
-        ends = [sum(sitting.bench.driver.ends.values()) for _ in sitting.bench.play(calls[:cut])]
-        # An episode's number may seed its row, so both runs must have had as many.
-        if driver.generators(refresh=True) and not ends[-1] and cut > 1:
-            longer = [calls[0], *as_extra(calls[1:cut]), reset, *calls[cut:]]
-            when = f"if row {row} took {cut - 1} steps before its reset"
-            yield _Trial("ENV-17", "survives-reset", when, longer, cut, own)
-    for number in range(min(len(runs), 4)):
-        row, calls, others = rows[number % len(rows)], runs[number], runs[(number + 1) % len(runs)]
+def _rows(sitting: Sitting) -> Iterator[tuple[int, Array]]:
+    size = sitting.bench.driver.rows
+    return ((row, np.arange(size) == row) for row in cycle([0, size - 1, size // 2]))
+
+
+def _other_actions(
+    sitting: Sitting, runs: list[list[Call]], *, past_ends: bool
+) -> Iterator[_Trial]:
+    for calls, others, (row, own) in zip(
+        runs[:4], [*runs[1:], runs[0]], _rows(sitting), strict=False
+    ):
         mixed = [
             replace(call, instead=_spliced(call.argument, other.argument, row))
             for call, other in zip(calls[1:], others[1:], strict=False)
         ]
         when = f"if only row {row} is given other actions"
-        yield _Trial(
-            "ENV-16", "rows-interact", when, [calls[0], *mixed], 1, np.arange(driver.rows) != row
-        )
+        yield _Trial("ENV-16", "rows-interact", when, [calls[0], *mixed], 1, ~own, past_ends)
+
+
+def _partial_resets(sitting: Sitting, runs: list[list[Call]]) -> Iterator[_Trial]:
+    bench = sitting.bench
+    for calls, cut, (row, own) in zip(runs, (4, 2, 7, 12), _rows(sitting), strict=False):
+        cut, reset = min(len(calls) - 1, cut), Call("reset_rows", [row])
+        disturbed = [*calls[:cut], replace(reset, extra=True), *calls[cut:]]
+        when = f"after a reset of row {row}"
+        yield _Trial("ENV-17", "touches-others", when, disturbed, cut + 1, ~own)
+        # An episode's number may seed its row, so both runs must have had as many.
+        ended = any(map(_has_an_end, bench.record(calls[:cut])[1:]))
+        if bench.driver.generators(refresh=True) and cut > 1 and not ended:
+            longer = [calls[0], *as_extra(calls[1:cut]), reset, *calls[cut:]]
+            when = f"if row {row} took {cut - 1} steps before its reset"
+            yield _Trial("ENV-17", "survives-reset", when, longer, cut, own)
+
+
+def _trials(sitting: Sitting) -> Iterator[_Trial]:
+    """A row that ends is reset, so ends come last: by then a partial reset is known to be sound."""
+    length = min(_LONGEST, sitting.dossier.share)
+    runs = [episode.calls(length) for episode in sitting.dossier.episodes[:5]]
+    yield from _other_actions(sitting, runs, past_ends=False)
+    if sitting.bench.driver.resets_rows:
+        yield from _partial_resets(sitting, runs)
+    yield from _other_actions(sitting, runs, past_ends=True)
 
 
 def run(sitting: Sitting) -> None:
@@ -179,7 +201,6 @@ def run(sitting: Sitting) -> None:
         sitting.excuse(Outcome.UNSUPPORTED, "the env takes no reset_mask", "ENV-17")
     for trial in _trials(sitting):
         if _run(sitting, trial):
-            if trial.check == "ENV-17":
-                reason = "a row that ends is reset, and partial resets are faulty (ENV-17)"
-                sitting.excuse(Outcome.BLOCKED, reason, "ENV-16")
+            other = "ENV-16" if trial.check == "ENV-17" else "ENV-17"
+            sitting.excuse(Outcome.BLOCKED, f"rows already reach each other ({trial.check})", other)
             return

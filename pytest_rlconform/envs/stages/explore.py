@@ -16,7 +16,7 @@ from ..calls import Call, Episode
 from ..faults import Fault, fault_for, their_traceback
 from ..frozen import show
 from ..generators import seed_globals
-from ..inspection import Inspection
+from ..inspection import inspection_of
 from ..meter import FatalCall, OutOfTime
 from ..sitting import Sitting
 from ..tactics import Player, Tactic, at_random, repertoire
@@ -24,7 +24,16 @@ from ..tactics import Player, Tactic, at_random, repertoire
 CHECKS = (*(f"ENV-{number}" for number in range(1, 10)), "ENV-19", "ENV-20")
 _MOST_EXCEPTIONS = 25
 _LONGEST_HISTORY = 12_000
+_STEPS_PER_RESET = 20  # at most, on average
+_SPELL = 80  # steps
 _ENDED = object()
+
+
+class History(list[Any]):
+    """An instance's calls. A step is held as its bare action, which is quicker."""
+
+    def calls(self) -> list[Call]:
+        return [entry if isinstance(entry, Call) else Call("step", entry) for entry in self]
 
 
 class Explorer:
@@ -41,15 +50,15 @@ class Explorer:
 
     def _take(self, driver: Any) -> None:
         self.driver = self.bench.driver = driver
-        self.history: list[Call] = []
-        self.inspection = Inspection(driver, self.sitting.ignores)
+        self.history = History()
+        self.inspection = inspection_of(driver, self.sitting.ignores)
 
     def settle(self) -> None:
         """Judge what is left, and take over what the driver and the inspection hold."""
         self.inspection.flush()
         for key, (fault, until) in self.inspection.found.items():
             if key not in self.found or (self.found[key][0].soft and not fault.soft):
-                self.found[key] = fault, self.history[: until + 1]
+                self.found[key] = fault, self.history.calls()[: until + 1]
         self.counts.update(self.driver.ends)
         self.driver.ends.clear()
         self.masks |= self.driver.mask_names
@@ -67,7 +76,7 @@ class Explorer:
             self._take(self.bench.build())
 
     def episode(
-        self, seed: int | None, choosers: Iterable[Callable[[], Any]], limit: int
+        self, seed: int | None, choosers: Iterable[Player | Callable[[], Any]], limit: int
     ) -> Episode:
         """Each chooser gives actions until it returns `_ENDED`."""
         if len(self.history) > _LONGEST_HISTORY:
@@ -75,7 +84,6 @@ class Explorer:
             self._take(self.driver)
         episode, driver, history = Episode(seed, []), self.driver, self.history
         perform, see, actions = self.bench.perform, self.inspection.see, episode.actions
-        self.bench.trail, self.bench.position = history, -1
         self.counts["resets"] += 1
         history.append(Call("reset", seed))
         frame = perform(driver, "reset", seed)
@@ -83,26 +91,24 @@ class Explorer:
             self._stumble(frame)
             return episode
         see(len(history) - 1, frame)
+        step, tick, start = driver.step, self.bench.meter.tick, len(history)
         try:
-            for choose in choosers:
-                while len(actions) < limit and not driver.over:
-                    try:
-                        action = choose()
-                    except UsageError:
-                        raise
-                    except Exception as error:
-                        self._stumble(fault_for(error, "reading the action mask"))
-                        return episode
-                    if action is _ENDED:
+            for chooser in choosers:
+                choose = driver.chooser(chooser) if isinstance(chooser, Player) else chooser
+                for at in range(len(history), len(history) + limit - len(actions)):
+                    if driver.over or (action := choose()) is _ENDED:
                         break
-                    history.append(Call("step", action))
-                    frame = perform(driver, "step", action)
-                    if type(frame) is Fault:
-                        self._stumble(frame)
-                        return episode
-                    see(len(history) - 1, frame)  # type: ignore[arg-type]
+                    history.append(action)
+                    tick()
+                    see(at, step(action))
                     actions.append(action)
             episode.ended = driver.over
+            return episode
+        except UsageError:
+            raise
+        except (Exception, SystemExit) as error:
+            stepping = len(history) > start + len(actions)
+            self._stumble(fault_for(error, "step" if stepping else "reading the action mask"))
             return episode
         finally:
             self.steps += len(actions)
@@ -113,9 +119,6 @@ class Explorer:
             self.sitting.dossier.episodes.append(episode)
             if episode.ended and len(episode.actions) > len(self.longest.actions):
                 self.longest = episode
-
-    def by(self, tactic: Tactic) -> Callable[[], Any]:
-        return partial(self.driver.choose, Player(tactic, self.rng))
 
     def _again(self, actions: Iterable[Any]) -> Callable[[], Any]:
         remaining = iter(actions)
@@ -176,43 +179,55 @@ class Explorer:
         while True:
             yield max(budget // 40, len(self.longest.actions) * 5 // 4)
 
+    def _spell(self, tactic: Tactic, limit: int, until: int) -> None:
+        """One seed and one tactic. If episodes are short, several of them, as in training."""
+        player, exceptions = Player(tactic, self.rng), self.exceptions
+        seed: int | None = next(self.seeds)
+        end = min(until, self.steps + _SPELL)
+        for _ in range(_SPELL // 3):
+            self.episode(seed, [player], min(limit, until - self.steps))
+            if self.steps >= end or self.exceptions > exceptions:
+                return
+            seed = None
+
+    def _outlive_the_longest(self, limit: int) -> None:
+        """Survive a little longer each time, to reach a time limit that chance does not."""
+        kept = self.longest.actions[: -int(self.rng.geometric(0.12))]
+        player = Player(partial(at_random, gentle=self.plan.gentle), self.rng)
+        self.episode(self.longest.seed, [self._again(kept), player], limit)
+
     def roam(self) -> None:
-        budget, start = self.plan.budget, self.steps
-        brief, retraced = budget // 20, 0
+        budget, meter = self.plan.budget, self.bench.meter
+        total, retraced = self.steps + budget, 0
         tactics = repertoire(self.plan.gentle)
-        random = partial(at_random, gentle=self.plan.gentle)
-        # Under a time cap, no one episode may take it all.
-        seconds = self.bench.meter.seconds_left / 4
+        seconds = meter.seconds_left / 4  # under a time cap, no one episode may take it all
         for number, limit in zip(range(budget), self._limits(), strict=False):
-            left = budget - brief - (self.steps - start)
-            if left <= 0 or self._has_had_enough():
+            until = total - max(0, budget // _STEPS_PER_RESET - self.counts["resets"])
+            if self.steps >= until or self._has_had_enough():
                 break
-            began, seed = self.steps, None if number % 7 == 6 else next(self.seeds)
-            unseen = self.counts["truncations"] + self.driver.ends["truncations"] == 0
-            if (
-                number % 2
-                and number > 8
-                and unseen
-                and self.longest.actions
-                and retraced < budget / 5
-            ):
-                # Survive a little longer each time, to reach a time limit that chance does not.
-                kept = self.longest.actions[: -int(self.rng.geometric(0.12))]
-                self.episode(
-                    self.longest.seed, [self._again(kept), self.by(random)], min(limit, left)
-                )
-                retraced += self.steps - began
-                continue
-            with self.bench.meter.allowing(min(seconds, self.bench.meter.seconds_left)):
-                self.episode(seed, [self.by(next(tactics))], min(max(limit, 1), left))
+            unseen = not self.counts["truncations"] + self.driver.ends["truncations"]
+            retrace = unseen and number % 2 and number > 8 and retraced < budget / 6
+            began = self.steps
+            with meter.allowing(min(seconds, meter.seconds_left)):
+                if retrace and len(self.longest.actions) > 4:
+                    self._outlive_the_longest(min(limit, until - began))
+                    retraced += self.steps - began
+                else:
+                    self._spell(next(tactics), max(limit, 1), until)
                 continue
             self.sitting.minutes.capped = True
-            self.bench.meter.tick()
+            meter.tick()
+        self._try_starts(min(total - self.steps, budget // _STEPS_PER_RESET))
+
+    def _try_starts(self, starts: int) -> None:
+        """One step each, for a fault in a rare starting state."""
         longer = len(self.sitting.dossier.episodes)
-        for tactic in islice(cycle(islice(repertoire(self.plan.gentle), 16)), brief):
+        players = [Player(tactic, self.rng) for tactic in islice(repertoire(self.plan.gentle), 5)]
+        for number, player in zip(range(starts), cycle(players), strict=False):
             if self._has_had_enough():
                 break
-            self.episode(next(self.seeds), [self.by(tactic)], 1)  # for rare starting states
+            seeded = number % 3 == 0 or not self.history
+            self.episode(next(self.seeds) if seeded else None, [player], 1)
         del self.sitting.dossier.episodes[longer or 1 :]
 
 
@@ -239,7 +254,6 @@ def run(sitting: Sitting) -> None:
     except (OutOfTime, FatalCall, Blocked) as stop:
         stopped, survived = stop, not isinstance(stop, FatalCall)
     explorer.settle()
-    trail = bench.trail, bench.position
     bench.release(explorer.driver)
     _take_stock(sitting, explorer)
     for fault, calls in (early | explorer.found).values():
@@ -247,8 +261,8 @@ def run(sitting: Sitting) -> None:
             sitting.report_breach(fault, calls)
         else:
             sitting.report(fault, calls)
-    bench.trail, bench.position = trail
     if stopped:
+        bench.trail, bench.position = explorer.history.calls(), -1
         raise stopped
 
 

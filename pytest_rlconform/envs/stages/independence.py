@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import cycle
 
+import numpy as np
+
 from ...core.outcomes import Blocked, Outcome, Unsupported
 from ..calls import Call, as_extra
 from ..faults import Fault
@@ -61,8 +63,6 @@ def rendering(sitting: Sitting) -> None:
 
 
 def _render(sitting: Sitting, mode: str) -> None:
-    import numpy as np
-
     calls: list[Call] = []
     plain = sitting.dossier.sample(sitting.dossier.share // 2)
     for index, call in enumerate(plain):
@@ -103,18 +103,14 @@ def _render(sitting: Sitting, mode: str) -> None:
 def copies(sitting: Sitting) -> None:
     if sitting.bench.single:
         raise Blocked("a copy would be a second instance")
-    episode = max(sitting.dossier.episodes[:20], key=lambda episode: len(episode.actions[:60]))
-    first, *steps = episode.calls(min(60, sitting.dossier.share))
+    share = sitting.dossier.share // 2
+    episode = max(sitting.dossier.episodes[:20], key=lambda episode: len(episode.actions[:share]))
+    first, *steps = episode.calls(share)
+    onward = [Call("reset")] * ("ENV-12" not in sitting.so_far.failed())
     refusals = []
     for how in ("deepcopy", "pickle"):
-        middle = len(steps) // 3
-        calls = [
-            first,
-            *steps[:middle],
-            Call("copy", how, extra=True),
-            *steps[middle:],
-            Call("reset"),
-        ]
+        middle = min(len(steps) // 3, 10)
+        calls = [first, *steps[:middle], Call("copy", how, extra=True), *steps[middle:], *onward]
         *_, (_, copied) = sitting.bench.play(calls[: middle + 2])
         if isinstance(copied, Fault):
             refusals.append(copied.message)

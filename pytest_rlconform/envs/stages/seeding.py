@@ -104,16 +104,30 @@ def _agree_in_new_processes(sitting: Sitting, calls: list[Call]) -> bool:
         return False
 
 
-def _pasts(episodes: list[Episode], case: str, share: int) -> Iterator[list[Call]]:
-    """What an env has been through, before each episode of a trial."""
-    if case == "after-end":
-        ended = [
-            episode
-            for episode in episodes
-            if episode.ended or (not episodes[0].ended and not any(e.ended for e in episodes))
+def _up_to_a_rows_end(sitting: Sitting) -> list[Episode]:
+    """A batch never ends as a whole, but the moment when a row has just ended is as telling."""
+    bench, cut = sitting.bench, []
+    for episode in sitting.dossier.episodes[:3]:
+        ends = [
+            bench.driver.ends["episodes"]
+            for _ in bench.play(episode.calls(sitting.dossier.share // 3))
         ]
+        steps = [step for step in range(1, len(ends)) if ends[step] > ends[step - 1]]
+        cut += [Episode(episode.seed, episode.actions[:step], True) for step in steps[:3]]
+    return cut
+
+
+def _pasts(sitting: Sitting, case: str) -> Iterator[list[Call]]:
+    """What an env has been through, before each episode of a trial."""
+    episodes, share = sitting.dossier.episodes, sitting.dossier.share
+    if case == "after-end":
+        ended = (
+            _up_to_a_rows_end(sitting)
+            if sitting.bench.driver.rows
+            else [e for e in episodes if e.ended]
+        )
         # The longest first, since it has had the most chances to leave something behind.
-        ended.sort(key=lambda episode: -len(episode.actions))
+        ended = sorted(ended or episodes, key=lambda episode: -len(episode.actions))
         spread = [*ended[:2], *ended[:: max(1, len(ended) // 12)][::-1]]
         return (episode.calls(share * 5) for episode in cycle(spread))
     cuts = cycle([0.9, 0.5, 0.0, 0.25, 0.75])
@@ -132,7 +146,7 @@ def _on_a_used_env(sitting: Sitting, case: str) -> bool:
     dossier, check = sitting.dossier, f"ENV-14/{case}"
     if check in sitting.so_far.excused:
         return True
-    pasts = _pasts(dossier.episodes, case, dossier.share)
+    pasts = _pasts(sitting, case)
     for number in range(case == "mid-episode", len(dossier.trials) - 1, 2):
         spent = 0
         lead: list[Call] = []

@@ -25,7 +25,7 @@ _LIBRARY_FIX = "Avoid this route for this env, and report it to the library."
 
 def _lane(sitting: Sitting, episodes: Sequence[Episode], steps: int) -> Lane:
     """Whole episodes, one after another, and perhaps the start of one more."""
-    lane, driver = Lane(), sitting.bench.driver
+    lane = Lane()
     calls = [call for episode in episodes for call in episode.calls(steps)]
     ended = True
     before: dict[str, Any] = {}
@@ -36,13 +36,15 @@ def _lane(sitting: Sitting, episodes: Sequence[Episode], steps: int) -> Lane:
                 break
             if call.starts_episode and not ended:
                 break
-            now, ended = thaw(freeze(frame)), sitting.bench.driver.over
+            driver = sitting.bench.driver
+            now, ended = thaw(freeze(frame)), driver.over
             if call.starts_episode:
                 lane.seeds.append(call.argument)
+                driver.tap()
             else:
                 lane.actions.append(call.argument)
                 lane.rows.append(driver.transition(before, now))
-            lane.frames.append({key: value for key, value in now.items() if key != "info"})
+            lane.frames.append(driver.for_playback(now))
             before = now
     return lane
 

@@ -141,6 +141,12 @@ class Examiner:
         facts["versions"] = _versions(
             driver.library, type(getattr(driver.env, "unwrapped", driver.env))
         )
+        if driver.rows < 2:
+            sitting.excuse(
+                Outcome.UNSUPPORTED, "the env is not a batch of rows", "ENV-16", "ENV-17"
+            )
+        elif not driver.resets_rows:
+            sitting.excuse(Outcome.UNSUPPORTED, "the env takes no reset_mask", "ENV-17")
         if driver.nondeterministic:
             facts["nondeterministic"] = True
         bench.release(driver)

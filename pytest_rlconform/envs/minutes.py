@@ -50,6 +50,12 @@ class Minutes:
         }
         return replace(self, findings=light)
 
+    def failed_checks(self) -> list[str]:
+        return [
+            check
+            for check, found in self.findings.items()
+            if any(f.outcome == Outcome.FAIL for f in found)
+        ]
+
     def failed(self) -> list[str]:
-        found = (finding for findings in self.findings.values() for finding in findings)
-        return list(dict.fromkeys(f.rule for f in found if f.outcome == Outcome.FAIL))
+        return list(dict.fromkeys(check.partition("/")[0] for check in self.failed_checks()))

@@ -6,6 +6,8 @@ import sys
 from importlib.machinery import ModuleSpec
 from typing import Any, Generic, TypeVar
 
+import cloudpickle
+
 Content = TypeVar("Content")
 
 
@@ -30,8 +32,6 @@ class Parcel(Generic[Content]):
         self.packed: tuple[dict[str, str], bytes] | None = None
 
     def pack(self) -> "Parcel[Content]":
-        import cloudpickle
-
         if self.packed is None:
             files = {
                 name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.items()

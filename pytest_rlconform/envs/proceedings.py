@@ -84,7 +84,7 @@ class Proceedings:
                 self.progress(stage.name, done)
 
             started = time.monotonic()
-            self._sit(stage, (deadline - started) * stage.share, show)
+            self._sit(stage, max((deadline - started) * stage.share, self.plan.time_cap / 40), show)
             for key in stage.keys:
                 self.seconds[key] = self.seconds.get(key, 0) + (time.monotonic() - started) / len(
                     stage.keys

@@ -78,9 +78,11 @@ def steps_source(bench: Bench, steps: Sequence[Call], after: str = "") -> str:
         (code, len(list(run)))
         for code, run in groupby(driver.action_source(c.argument) for c in steps)
     ]
-    items = "".join(
-        f"    {code},\n" if n == 1 else f"    *[{code} for _ in range({n})],\n" for code, n in runs
-    )
+    lines = [""]
+    for code, times in runs:
+        item = f"{code}, " if times == 1 else f"*[{code} for _ in range({times})], "
+        lines[-1:] = [lines[-1] + item] if len(lines[-1] + item) < 84 else [lines[-1], item]
+    items = "".join(f"    {line.rstrip()}\n" for line in lines if line)
     stop = f"\nif {driver.is_over}:\n    break" * (driver.is_over != "False")
     return f"for action in [\n{items}]:\n{indented(driver.step_source('') + after + stop)}"
 

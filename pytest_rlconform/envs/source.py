@@ -4,6 +4,7 @@ import math
 import pickle
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from .frozen import Path
@@ -38,6 +39,4 @@ def literal(value: Any) -> str:
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     if value is None or type(value) in (bool, int, float, str, bytes):
         return repr(value)
-    import cloudpickle
-
     return f"pickle.loads({cloudpickle.dumps(value, pickle.DEFAULT_PROTOCOL)!r})"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+import cloudpickle
 import numpy as np
 
 from .. import routes
@@ -162,6 +163,8 @@ class Driver(ABC):
 
     def copy(self, how: str) -> Frame:
         env = self.env
+        # A copy that fails halfway would close the original's pipes and files as it is freed.
+        cloudpickle.dumps(env)
         self.env = copy.deepcopy(env) if how == "deepcopy" else pickle.loads(pickle.dumps(env))
         self.originals.append(env)
         return {}

@@ -7,7 +7,13 @@ import numpy as np
 
 from ..columns import Column
 from ..faults import Fault
+from ..frozen import is_sequence
 from .spaces import judge_space
+
+
+def _are_lists(column: Column, space: Any) -> bool:
+    """Of the right length, which `Box.contains` takes."""
+    return all(is_sequence(value) and (len(value[1]),) == space.shape for value in column.values)
 
 
 def judge_rewards(
@@ -20,7 +26,7 @@ def judge_rewards(
     if space is not None:
         for fault in judge_space(column, space, code, rules=("ENV-4", "ENV-4")):
             # No library stores rewards by this space, so only its shape is relied on.
-            fault.soft |= fault.kind.endswith(("-bound", "-dtype"))
+            fault.soft |= fault.kind.endswith(("-bound", "-dtype")) or _are_lists(column, space)
             yield fault
         return
     column = column.checked_by(

@@ -35,14 +35,14 @@ def stages_for(plan: Plan, library: str = "") -> list[Stage]:
         Stage("two instances", independence.instances, ("ENV-15",), 0.2),
         Stage("rows", batch.run, ("ENV-16", "ENV-17"), 0.5),
         Stage("rendering", independence.rendering, ("ENV-18",), 0.25, False, survivable=True),
-        Stage("copies", independence.copies, ("ENV-21",), 0.25, survivable=True),
     ]
     for backend in dict.fromkeys([*([library] if library in ROUTES else []), *plan.backends]):
         check = f"ENV-23/{backend if backend in plan.backends else 'own'}"
         for route in ROUTES[backend]:
             run = partial(stack.run, check=check, backend=backend, route=route)
             stages.append(Stage(f"{backend} {route}", run, (check,), 0.4, survivable=True))
-    stages.append(Stage("conventions", manners.run, ("ENV-22",), 1, replays=False))
+    stages.append(Stage("conventions", manners.run, ("ENV-22",), 0.5, replays=False))
+    stages.append(Stage("copies", independence.copies, ("ENV-21",), 1, survivable=True))
     wanted = [bool(set(stage.keys) & set(plan.checks)) for stage in stages]
     replayed = any(
         stage.replays or stage.name == "rendering"

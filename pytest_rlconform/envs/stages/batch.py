@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.outcomes import Blocked, Outcome, Unsupported
+from ...core.outcomes import Blocked, Outcome
 from ...core.rows import Array
 from .. import scripts
 from ..calls import Call, as_extra
@@ -168,13 +168,18 @@ def _other_actions(
         yield _Trial("ENV-16", "rows-interact", when, [calls[0], *mixed], 1, ~own, past_ends)
 
 
-def _partial_resets(sitting: Sitting, runs: list[list[Call]]) -> Iterator[_Trial]:
+def _partial_resets(
+    sitting: Sitting, runs: list[list[Call]], *, of_own_row: bool
+) -> Iterator[_Trial]:
     bench = sitting.bench
-    for calls, cut, (row, own) in zip(runs, (4, 2, 7, 12), _rows(sitting), strict=False):
+    cuts = (4, 2, 7, 12) if bench.driver.resets_rows else ()
+    for calls, cut, (row, own) in zip(runs, cuts, _rows(sitting), strict=False):
         cut, reset = min(len(calls) - 1, cut), Call("reset_rows", [row])
-        disturbed = [*calls[:cut], replace(reset, extra=True), *calls[cut:]]
-        when = f"after a reset of row {row}"
-        yield _Trial("ENV-17", "touches-others", when, disturbed, cut + 1, ~own)
+        if not of_own_row:
+            disturbed = [*calls[:cut], replace(reset, extra=True), *calls[cut:]]
+            when = f"after a reset of row {row}"
+            yield _Trial("ENV-17", "touches-others", when, disturbed, cut + 1, ~own)
+            continue
         # An episode's number may seed its row, so both runs must have had as many.
         ended = any(map(_has_an_end, bench.record(calls[:cut])[1:]))
         if bench.driver.generators(refresh=True) and cut > 1 and not ended:
@@ -184,21 +189,18 @@ def _partial_resets(sitting: Sitting, runs: list[list[Call]]) -> Iterator[_Trial
 
 
 def _trials(sitting: Sitting) -> Iterator[_Trial]:
-    """A row that ends is reset, so ends come last: by then a partial reset is known to be sound."""
+    """Each kind relies on what the ones before it have shown. A row that ends is reset."""
     length = min(_LONGEST, sitting.dossier.share)
     runs = [episode.calls(length) for episode in sitting.dossier.episodes[:5]]
     yield from _other_actions(sitting, runs, past_ends=False)
-    if sitting.bench.driver.resets_rows:
-        yield from _partial_resets(sitting, runs)
+    yield from _partial_resets(sitting, runs, of_own_row=False)
     yield from _other_actions(sitting, runs, past_ends=True)
+    yield from _partial_resets(sitting, runs, of_own_row=True)
 
 
 def run(sitting: Sitting) -> None:
-    driver = sitting.bench.driver
-    if driver.rows < 2:
-        raise Unsupported("the env is not a batch of several rows")
-    if not driver.resets_rows:
-        sitting.excuse(Outcome.UNSUPPORTED, "the env takes no reset_mask", "ENV-17")
+    if sitting.bench.driver.rows < 2:
+        return
     for trial in _trials(sitting):
         if _run(sitting, trial):
             other = "ENV-16" if trial.check == "ENV-17" else "ENV-17"

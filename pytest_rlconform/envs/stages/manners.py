@@ -1,4 +1,4 @@
-"""What the libraries' own checkers ask beyond the contract. Last, since it closes the env."""
+"""What the libraries' own checkers ask beyond the contract. It closes the env."""
 
 import inspect
 from collections.abc import Iterator

@@ -71,8 +71,9 @@ def _differs_after_seeding(sitting: Sitting, calls: list[Call]) -> bool:
     return False
 
 
-def _on_fresh_envs(sitting: Sitting) -> bool:
-    for number, calls in enumerate(sitting.dossier.trials):
+def _on_fresh_envs(sitting: Sitting, numbers: range) -> bool:
+    for number in numbers:
+        calls = sitting.dossier.trials[number]
         faults = sitting.compare(calls, sitting.tape(number), "ENV-10")
         when = "in a second run with the same seed"
         if faults and faults[0].soft:
@@ -141,13 +142,14 @@ def _pasts(sitting: Sitting, case: str) -> Iterator[list[Call]]:
     )
 
 
-def _on_a_used_env(sitting: Sitting, case: str) -> bool:
+def _on_a_used_env(
+    sitting: Sitting, case: str, pasts: Iterator[list[Call]], numbers: range
+) -> bool:
     """Whether a seed still fixes the episodes."""
     dossier, check = sitting.dossier, f"ENV-14/{case}"
-    if check in sitting.so_far.excused:
+    if check in sitting.so_far.excused or check in sitting.minutes.failed_checks():
         return True
-    pasts = _pasts(sitting, case)
-    for number in range(case == "mid-episode", len(dossier.trials) - 1, 2):
+    for number in numbers[case == "mid-episode" :: 2]:
         spent = 0
         lead: list[Call] = []
         # Some state is only ever set, so the first episode, on a fresh env, is the one to spoil.
@@ -190,11 +192,24 @@ def _with_global_draws(sitting: Sitting) -> None:
     )
 
 
+def _holds(sitting: Sitting) -> bool:
+    """A little of each kind first, in case the time cap comes."""
+    size = len(sitting.dossier.trials)
+    pasts = {case: _pasts(sitting, case) for case in _LEAKS}
+    for numbers in (range(2), range(2, size)):
+        if not _on_fresh_envs(sitting, numbers):
+            return False
+        if not numbers.start:
+            _with_global_draws(sitting)
+        longer = range(numbers.start, min(numbers.stop, size - 1))
+        if not all(_on_a_used_env(sitting, case, pasts[case], longer) for case in _LEAKS):
+            return False
+    return True
+
+
 def run(sitting: Sitting) -> None:
-    if _on_fresh_envs(sitting):
-        _with_global_draws(sitting)
-        if all(_on_a_used_env(sitting, case) for case in _LEAKS):
-            return
+    if _holds(sitting):
+        return
     cause = sitting.minutes.failed()[-1]
     sitting.minutes.facts["unreplayable"] = reason = f"episodes cannot be replayed ({cause})"
     sitting.excuse(Outcome.BLOCKED, reason, *CHECKS)

@@ -141,7 +141,7 @@ def run(sitting: Sitting, check: str, backend: str, route: str) -> None:
     route_module(backend).require_fit(driver.env, route)
     if sitting.bench.single:
         raise Blocked("it needs several instances")
-    broken = [rule for rule in sitting.so_far.failed() if rule != "ENV-23"]
+    broken = [rule for rule in sitting.so_far.failed() if rule not in ("ENV-3", "ENV-5", "ENV-23")]
     broken += ["ENV-13"] * bool(sitting.so_far.findings.get("ENV-13/default"))
     if broken:
         raise Blocked(f"the env breaks {broken[0]}, which would show here again")

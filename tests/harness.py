@@ -1,4 +1,4 @@
-"""Run pytest as a user would, in a process of its own, and read what it reports."""
+"""Run pytest or the command as a user would, in a process of its own, and read what it reports."""
 
 import json
 import os
@@ -41,11 +41,11 @@ def environment(*paths, **variables):
     return inherited | {"PYTHONPATH": path, "COLUMNS": "200"} | variables
 
 
-def pytest_in(folder, *arguments, env=None, stdin=None, python=sys.executable):
+def run_in(folder, module, *arguments, env=None, stdin=None, python=sys.executable):
     report = Path(folder, "report.json")
     report.unlink(missing_ok=True)
     done = subprocess.run(
-        [python, "-m", "pytest", *map(str, arguments)],
+        [python, "-m", module, *map(str, arguments)],
         cwd=folder,
         env=env or environment(),
         input=stdin or "",
@@ -57,6 +57,14 @@ def pytest_in(folder, *arguments, env=None, stdin=None, python=sys.executable):
     return Run(
         done.returncode, done.stdout, json.loads(report.read_text()) if report.exists() else None
     )
+
+
+def pytest_in(folder, *arguments, **options):
+    return run_in(folder, "pytest", *arguments, **options)
+
+
+def command(folder, *arguments, **options):
+    return run_in(folder, "pytest_rlconform", *arguments, **options)
 
 
 def suite(folder, *arguments, **options):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..results import Result
 from .minutes import Finding, Minutes
 from .plan import Plan, Waiver
 from .rules import ENV_RULES
+from .stages import Stage
 from .wording import describe
 
 _COUNTS = (
@@ -37,7 +38,8 @@ class Certificate:
     versions: dict[str, str]
     stale_waivers: list[Waiver]
     strict: bool
-    by_check: dict[str, list[Finding]] = field(default_factory=dict)
+    by_check: dict[str, list[Finding]]
+    stage_seconds: dict[str, float]
 
     @property
     def findings(self) -> list[Finding]:
@@ -137,7 +139,7 @@ def _result(target: str, check: str, minutes: Minutes, capped: bool) -> Result:
 
 
 def issue(
-    target: str, plan: Plan, minutes: Minutes, capped: list[str], seconds: dict[str, float]
+    target: str, plan: Plan, minutes: Minutes, capped: list[str], seconds: dict[Stage, float]
 ) -> Certificate:
     used = set()
     for finding in (finding for found in minutes.findings.values() for finding in found):
@@ -147,7 +149,9 @@ def issue(
                 used.add(waiver)
     results = [_result(target, check, minutes, bool(capped)) for check in plan.checks]
     for check, result in zip(plan.checks, results, strict=True):
-        result.seconds = round(seconds.get(check, 0), 3)
+        result.seconds = round(
+            sum(s / len(stage.keys) for stage, s in seconds.items() if check in stage.keys), 3
+        )
     # A waiver is stale only if its rule was judged, and in full.
     outcomes = defaultdict(set)
     for result in results:
@@ -176,4 +180,5 @@ def issue(
         [waiver for waiver in plan.waivers if waiver not in used and waiver.rule in judged],
         plan.strict,
         {check: minutes.findings[check] for check in plan.checks if check in minutes.findings},
+        {stage.name: taken for stage, taken in seconds.items()},
     )

@@ -5,9 +5,9 @@ import re
 import sysconfig
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path as FilePath
-from typing import Literal
+from typing import Any, Literal
 
 from .frozen import Path
 
@@ -28,6 +28,9 @@ class Fault(Exception):
     watch: Literal["", "returned", "given"] = ""  # or: the value at `path` must stay as it is
     source: str = ""
     fix: str = ""  # where more can be said than the rule says
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fault, astuple(self)
 
 
 def _is_plumbing(file: str) -> bool:

@@ -33,7 +33,7 @@ class Proceedings:
         self.target, self.plan, self.progress = target, plan, progress
         self.minutes = Minutes()
         self.capped: list[str] = []
-        self.seconds: dict[str, float] = {}
+        self.seconds: dict[Stage, float] = {}
         method = start_method(plan.start_method)
         self.brief = Brief(method, plan.hang_seconds or _HANG_SECONDS, echo, self_limiting=True)
 
@@ -66,8 +66,10 @@ class Proceedings:
             self.progress(name, 0)
             reply = self._ask(Request(name, self.minutes, math.inf))
             if reply.loss and name == LOADING:
-                said = _fault_for(reply).message
-                raise UsageError(f"{self.target.name} did not load: {said}\n{reply.loss.details}")
+                fault = _fault_for(reply)
+                raise UsageError(
+                    f"{self.target.name} did not load: {fault.message}\n{fault.source}"
+                )
             self._file(reply, ["ENV-9/default"], "building the env")
 
     def _sit_all(self, stages: list[Stage]) -> None:
@@ -85,10 +87,7 @@ class Proceedings:
 
             started = time.monotonic()
             self._sit(stage, max((deadline - started) * stage.share, self.plan.time_cap / 40), show)
-            for key in stage.keys:
-                self.seconds[key] = self.seconds.get(key, 0) + (time.monotonic() - started) / len(
-                    stage.keys
-                )
+            self.seconds[stage] = time.monotonic() - started
 
     def _is_excused(self, stage: Stage) -> bool:
         facts = self.minutes.facts

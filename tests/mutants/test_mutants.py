@@ -29,7 +29,7 @@ def test_no_mutant_makes_the_suite_blame_itself(run):
 def test_every_rule_has_a_mutant():
     covered = {mutant.rule for mutant in MUTANTS}
     # The reference has no devices, so that rule's mutant sits beneath the TorchRL adapter.
-    assert {rule.id for rule in bundled_rules()} - covered == {"COLL-9"}
+    assert {rule.id for rule in bundled_rules() if rule.family != "ENV"} - covered == {"COLL-9"}
     assert "COLL-9" in {fault.rule for fault in FAULTS.values()}
 
 

@@ -26,10 +26,15 @@ def test_wheel_passes_every_check_in_a_fresh_venv_without_torch(tmp_path):
     assert run.status == 0, run.output
     assert {result["outcome"] for result in run.results} == {"pass"}
     assert len(run.verdicts()) == len(run.results), "a rule, subject and variant name one result"
-    assert {result["rule"] for result in run.results} == {r.id for r in bundled_rules()} - {
-        "COLL-9"
-    }
+    assert {result["rule"] for result in run.results} == {
+        r.id for r in bundled_rules() if r.family != "ENV"
+    } - {"COLL-9"}
     assert "Installed backends: none" in run.output
+
+    script = python.with_name("rlconform")
+    assert (
+        subprocess.run([script, "certify", "CartPole-v1"], cwd=tmp_path, env=clean).returncode == 0
+    )
 
     run = suite(tmp_path / "empty", "--rl-backend=torchrl", python=python, env=clean)
     assert (run.status, "pip install torchrl" in run.output) == (pytest.ExitCode.USAGE_ERROR, True)

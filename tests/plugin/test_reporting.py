@@ -75,6 +75,6 @@ def test_rule_that_fits_no_variant_is_listed_once(tmp_path):
 
 def test_catalogue_is_current_and_has_no_gaps():
     assert (ROOT / "docs" / "rules.md").read_text() == markdown()
-    sizes = {"STEP": 7, "COLL": 10, "NEST": 8, "ASYNC": 8, "WRITE": 7}
+    sizes = {"STEP": 7, "COLL": 10, "NEST": 8, "ASYNC": 8, "WRITE": 7, "ENV": 23}
     ids = [f"{family}-{n + 1}" for family, size in sizes.items() for n in range(size)]
     assert [rule.id for rule in bundled_rules()] == ids

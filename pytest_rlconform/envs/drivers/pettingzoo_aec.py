@@ -46,7 +46,7 @@ class AECDriver(AgentsDriver):
         for agent in frame["agents"]:
             if agent not in self.env.agents and agent not in self.finished:
                 message = f"{literal(agent)} left env.agents before its last turn"
-                raise Fault("ENV-7", "agent-vanished", message, check=f"{literal(agent)} in agents")
+                raise Fault("ENV-7", "agent-vanished", message, check="waiting <= set(agents)")
         self.owed.pop(frame["agent"], None)
         for agent, reward in self.env.rewards.items():
             if isinstance(reward, int | float | np.number | np.ndarray):
@@ -81,7 +81,9 @@ class AECDriver(AgentsDriver):
 
     def step_source(self, before: str) -> str:
         owed = "owed = {a: owed.get(a, 0) * (a != agent) + r for a, r in env.rewards.items()}"
-        return f"{before}returned = env.step(action)\n{owed}{_LOOK}"
+        return (
+            f"waiting = set(agents) - {{agent}}\n{before}returned = env.step(action)\n{owed}{_LOOK}"
+        )
 
     def _is_finished(self) -> bool:
         return is_set(self.frame["terminated"]) or is_set(self.frame["truncated"])

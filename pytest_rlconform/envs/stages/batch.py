@@ -157,9 +157,7 @@ def _rows(sitting: Sitting) -> Iterator[tuple[int, Array]]:
 def _other_actions(
     sitting: Sitting, runs: list[list[Call]], *, past_ends: bool
 ) -> Iterator[_Trial]:
-    for calls, others, (row, own) in zip(
-        runs[:4], [*runs[1:], runs[0]], _rows(sitting), strict=False
-    ):
+    for calls, others, (row, own) in zip(runs, [*runs[1:], runs[0]], _rows(sitting), strict=False):
         mixed = [
             replace(call, instead=_spliced(call.argument, other.argument, row))
             for call, other in zip(calls[1:], others[1:], strict=False)
@@ -183,16 +181,18 @@ def _partial_resets(
         # An episode's number may seed its row, so both runs must have had as many.
         ended = any(map(_has_an_end, bench.record(calls[:cut])[1:]))
         if bench.driver.generators(refresh=True) and cut > 1 and not ended:
-            longer = [calls[0], *as_extra(calls[1:cut]), reset, *calls[cut:]]
+            # The other rows start anew too, or it could be their state that reaches this one.
+            rest = Call("reset_rows", np.flatnonzero(~own).tolist())
+            longer = [calls[0], *as_extra(calls[1:cut]), rest, reset, *calls[cut:]]
             when = f"if row {row} took {cut - 1} steps before its reset"
-            yield _Trial("ENV-17", "survives-reset", when, longer, cut, own)
+            yield _Trial("ENV-17", "survives-reset", when, longer, cut + 1, own)
 
 
 def _trials(sitting: Sitting) -> Iterator[_Trial]:
     """Each kind relies on what the ones before it have shown. A row that ends is reset."""
     length = min(_LONGEST, sitting.dossier.share)
-    runs = [episode.calls(length) for episode in sitting.dossier.episodes[:5]]
-    yield from _other_actions(sitting, runs, past_ends=False)
+    runs = [episode.calls(length) for episode in sitting.dossier.episodes[:8]]
+    yield from _other_actions(sitting, runs[:5], past_ends=False)
     yield from _partial_resets(sitting, runs, of_own_row=False)
     yield from _other_actions(sitting, runs, past_ends=True)
     yield from _partial_resets(sitting, runs, of_own_row=True)

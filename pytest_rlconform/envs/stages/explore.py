@@ -200,7 +200,7 @@ class Explorer:
         budget, meter = self.plan.budget, self.bench.meter
         total, retraced = self.steps + budget, 0
         tactics = repertoire(self.plan.gentle)
-        seconds = meter.seconds_left / 4  # under a time cap, no one episode may take it all
+        seconds = meter.seconds_left  # under a time cap, no one episode may take it all
         for number, limit in zip(range(budget), self._limits(), strict=False):
             until = total - max(0, budget // _STEPS_PER_RESET - self.counts["resets"])
             if self.steps >= until or self._has_had_enough():
@@ -208,7 +208,7 @@ class Explorer:
             unseen = not self.counts["truncations"] + self.driver.ends["truncations"]
             retrace = unseen and number % 2 and number > 8 and retraced < budget / 6
             began = self.steps
-            with meter.allowing(min(seconds, meter.seconds_left)):
+            with meter.allowing(min(seconds / (6 if number else 2), meter.seconds_left)):
                 if retrace and len(self.longest.actions) > 4:
                     self._outlive_the_longest(min(limit, until - began))
                     retraced += self.steps - began

@@ -88,7 +88,9 @@ def _first_difference(
         for step, (expected, got) in enumerate(zip(lane.rows, stream, strict=False)):
             found = dict(_leaves(got))
             for path, value in _leaves(expected):
-                if path[0] not in got or sitting.ignores(path):
+                if path[0] not in got or sitting.ignores(
+                    (path[0].removeprefix("next_"), *path[1:])
+                ):
                     continue
                 if path not in found or not _equal(found[path], value, sitting.plan.tolerance):
                     seen = show(found[path]) if path in found else "missing"

@@ -36,6 +36,16 @@ def _named(tree: Mapping[Any, Any], found: list[tuple[str, Any]]) -> list[tuple[
     return found
 
 
+def plain_keys(info: Any) -> list[Any]:
+    """Those that are no mask and hold none."""
+    items = info.items() if isinstance(info, dict) else ()
+    return [
+        key
+        for key, value in items
+        if not _is_mask_name(key) and isinstance(value, int | float | str)
+    ]
+
+
 def find_mask(dial: Dial, tree: Mapping[Any, Any]) -> tuple[str, Any] | None:
     """The first entry that has a mask's name and fits the dial. A bare "mask" comes last."""
     named = _named(tree, [])

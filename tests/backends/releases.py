@@ -12,10 +12,14 @@ with Path(__file__).with_name("pins.tsv").open() as table:
 
 
 def overlay(release):
+    return installed(release, PINS[release])
+
+
+def installed(release, pins):
     folder = ROOT / ".releases" / sys.implementation.cache_tag / release
     if not folder.exists():
         unfinished = folder.with_name(f"{release}.unfinished")
         install = ["install", "--quiet", "--no-deps", "--upgrade", "--target", str(unfinished)]
-        subprocess.run([sys.executable, "-m", "pip", *install, *PINS[release]], check=True)
+        subprocess.run([sys.executable, "-m", "pip", *install, *pins], check=True)
         unfinished.rename(folder)
     return folder

@@ -8,7 +8,7 @@ import numpy as np
 from ..columns import Column
 from ..faults import Fault
 from ..frozen import show
-from ..masks import METHODS
+from ..masks import METHODS, plain_keys
 from ..tactics import Player
 from .driver import Convention, Driver, Frame, is_set, unexpected_return
 from .scalars import judge_flags, judge_infos, judge_rewards
@@ -78,6 +78,7 @@ class GymnasiumDriver(Driver):
         self.dial = dial_for(self.spaces["action_space"])
         self.reward_depth = holder_of(self.env, "reward_space")
         self.has_scalar_outcomes = self.reward_depth is None
+        self.plain_info_keys: set[Any] = set()
         self.methods: dict[str, int] = {}
         self.foreign = {kind for kind in ("jax", "torch") if self.env.metadata.get(kind)}
 
@@ -127,8 +128,17 @@ class GymnasiumDriver(Driver):
             return stream.__next__
         if self.rows or self.methods or isinstance(self.frame["observation"], dict):
             return super().chooser(player)
-        # Only the info is left for a mask to be in.
-        return lambda: self.choose(player) if self.frame["info"] else next(stream)
+
+        def choose() -> Any:
+            """Only the info is left for a mask to be in, and its keys seldom change."""
+            info = self.frame["info"]
+            if info and not (type(info) is dict and plain.issuperset(info)):
+                plain.update(plain_keys(info))
+                return self.choose(player)
+            return next(stream)
+
+        plain = self.plain_info_keys
+        return choose
 
     def mask(self) -> Any:
         frame = self.frame

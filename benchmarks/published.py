@@ -6,6 +6,7 @@ Their packages are installed beside the environment, since VMAS brings the old `
 import importlib
 import sys
 import tempfile
+from functools import partial
 
 from tests.backends.releases import installed
 from tests.harness import command, environment
@@ -45,9 +46,8 @@ if __name__ == "__main__":
     env = environment(installed("published-envs", PINS.split()))
     for target in sys.argv[1:] or REGISTERED.split():
         with tempfile.TemporaryDirectory() as folder:
-            seconds, run = timed(
-                lambda: command(folder, "certify", target, "--report=report.json", env=env)
-            )  # noqa: B023
+            certify = partial(command, env=env)
+            seconds, run = timed(certify, folder, "certify", target, "--report=report.json")
         (certificate,) = run.report["certificates"] if run.report else [{"findings": []}]
         found = (f"{f['outcome']} {f['rule']} {f['signature']}" for f in certificate["findings"])
         print(

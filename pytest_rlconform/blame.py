@@ -3,8 +3,10 @@
 import re
 import sys
 import traceback
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import FrameType
+from typing import Any
 
 from .core.backend import Refusal
 from .core.maker import Maker
@@ -24,6 +26,7 @@ class Verdict:
     signature: str = ""
     message: str = ""
     details: str = ""  # a traceback or stacks, for the terminal only
+    picture: Sequence[Mapping[str, Any]] = ()
 
 
 def _package(frame: FrameType) -> str:
@@ -72,7 +75,7 @@ def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:
     if isinstance(error, Blocked):
         return Verdict(Outcome.BLOCKED, message=str(error))
     if isinstance(error, Violation):
-        return Verdict(Outcome.FAIL, error.signature, error.message)
+        return Verdict(Outcome.FAIL, error.signature, error.message, picture=error.picture)
     if error is None:
         if limit:
             message = f"this works, but the backend declares a limit: {limit.reason}"

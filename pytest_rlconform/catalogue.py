@@ -1,13 +1,14 @@
 """The rule catalogue, drawn from the declarations: `python -m pytest_rlconform.catalogue`."""
 
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 
 from rlconform_checks import FAMILIES
 
 from .core.rules import RULES, Rule
 from .envs.rules import ABOUT, ENV_RULES
+from .errors import unknown
 
 _INTRODUCTION = """\
 # Rules
@@ -28,6 +29,19 @@ def bundled_rules() -> list[Rule]:
         import_family(family)
         rules += sorted((r for r in RULES.values() if r.family == family), key=lambda r: r.number)
     return [*rules, *ENV_RULES.values()]
+
+
+def rules_named(names: Iterable[str]) -> list[Rule]:
+    """By id or by family."""
+    chosen: dict[str, Rule] = {}
+    for name in names:
+        rules = bundled_rules()
+        matching = {rule.id: rule for rule in rules if name.upper() in (rule.id, rule.family)}
+        if not matching:
+            choices = f"the families {', '.join(FAMILIES)} and ENV, or a rule such as STEP-3"
+            raise unknown("rule", name, [*FAMILIES, "ENV", *(rule.id for rule in rules)], choices)
+        chosen |= matching
+    return list(chosen.values())
 
 
 def _lines() -> Iterator[str]:

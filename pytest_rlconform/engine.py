@@ -3,10 +3,12 @@
 import pytest
 
 from .errors import UsageError
+from .gate.baseline import Baseline
 from .isolation.supervisor import Supervisor
 from .options import OPTIONS
 from .recorder import Recorder
 from .registry import STACKS_ONLY, load_backends
+from .scope import Scope
 from .selection import Selection
 from .settings import Settings
 from .suite import Suite
@@ -32,10 +34,12 @@ def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
         names = [name for name in names if name.lower() not in STACKS_ONLY]
     backends = load_backends(names or ["reference"], config.invocation_params.dir)
     selection = config.stash[_SELECTION] = Selection(backends)
-    parts = [selection, Verdicts(settings), Supervisor(config, settings)]
+    baseline = Baseline.of(settings)
+    scope = Scope(config, settings, with_suite=with_suite)
+    parts = [selection, scope, Verdicts(settings, baseline), Supervisor(config, settings)]
     parts += [suite] if suite else []
     if not hasattr(config, "workerinput"):  # under xdist, the controller reports
-        recorder = Recorder(settings, backends, with_suite=with_suite)
+        recorder = Recorder(settings, backends, baseline, scope)
         parts += [recorder, Summary(recorder, settings, with_suite=with_suite)]
     for part in parts:
         config.pluginmanager.register(part, f"rlconform-{type(part).__name__.lower()}")

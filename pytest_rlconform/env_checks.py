@@ -61,6 +61,7 @@ class EnvCheck(pytest.Item):
         self.told = {"rl_result": asdict(result)}
         if is_first:
             self.told["rl_certificate"] = certificate.as_entry()
+            self.told["rl_fingerprint"] = certificate.fingerprint
         findings = certificate.by_check.get(self.check, [])
         lines = [line for finding in findings for line in (*describe_finding(asdict(finding)), "")]
         self.explanation = "\n".join([f"{result.rule}: {result.message}", "", *lines])

@@ -28,7 +28,7 @@ GENERAL = {
         "a library whose stack must replay it: gymnasium, sb3, tianshou or torchrl; repeatable",
     ),
     "rule": ("ids", "ID", "such as STEP-3, or STEP; repeatable"),
-    "report": ("files", "FILE", "write a JSON report; repeatable"),
+    "report": ("files", "FILE", "write a .json, .html, .md or .svg (a badge) file; repeatable"),
     "start-method": (
         "text",
         "METHOD",
@@ -40,12 +40,19 @@ GENERAL = {
         "S",
         "how long a check may sit idle before it counts as hung (default: 4, and 10 for an env)",
     ),
+    "baseline": ("path", "FILE", "fail only on what is worse than, or differs from, this record"),
+    "update-baseline": ("flag", "", "record this run in the baseline"),
+    "observe": ("flag", "", "report conventions and fingerprints, as a run with a baseline does"),
     "env": (
         "targets",
         "TARGET",
         "certify RegisteredId, module:RegisteredId, module:factory or file.py:factory; repeatable",
     ),
-    "replays": ("path", "FOLDER", "where replay scripts go (default: .rlconform)"),
+    "replays": (
+        "path",
+        "FOLDER",
+        "where failures' scripts go (default: .rlconform for an env, and nowhere for a backend)",
+    ),
 }
 FOR_AN_ENV = {
     "arg": ("pairs", "NAME=VALUE", "an argument of the env's constructor; repeatable"),

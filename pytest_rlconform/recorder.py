@@ -6,9 +6,15 @@ from typing import Any
 
 import pytest
 
+from rlconform_checks import FAMILIES
+
 from .core.backend import Backend
 from .core.outcomes import Outcome
-from .results import Result, report_of, write_reports
+from .gate.baseline import Baseline
+from .gate.changes import Key, has_blocking_change, key_of
+from .reports import save_scripts, write_reports
+from .results import Result, report_of
+from .scope import Scope
 from .settings import Settings
 
 _NO_MATCH = "the selection matches no check"
@@ -16,9 +22,21 @@ _NO_MATCH = "the selection matches no check"
 
 class Recorder:
     def __init__(
-        self, settings: Settings, backends: Mapping[str, Backend], *, with_suite: bool
+        self,
+        settings: Settings,
+        backends: Mapping[str, Backend],
+        baseline: Baseline | None,
+        scope: Scope,
     ) -> None:
-        self.settings, self.backends, self.with_suite = settings, backends, with_suite
+        self.settings, self.backends, self.baseline, self.scope = (
+            settings,
+            backends,
+            baseline,
+            scope,
+        )
+        self.report: dict[str, Any] = {}
+        self._conventions: dict[Key, Any] = {}
+        self._fingerprints: dict[str, Any] = {}
         self.problems: list[str] = []
         self.certificates: dict[str, Any] = {}
         self._results: dict[str, Result] = {}
@@ -43,6 +61,11 @@ class Recorder:
             known = self._results[report.nodeid] = Result(**found)
         if entry := getattr(report, "rl_certificate", None):
             self.certificates[entry["subject"]] = entry
+        if entry := getattr(report, "rl_fingerprint", None):
+            self._fingerprints[entry["subject"]] = entry
+        if hasattr(report, "rl_conventions"):
+            self._conventions |= {key_of(entry): entry for entry in report.rl_conventions}
+            return
         if (problem := getattr(report, "rl_problem", None)) and problem not in self.problems:
             self.problems.append(problem)
         if known and known.subject not in self.certificates:  # an env's are timed by stage
@@ -67,16 +90,14 @@ class Recorder:
             )
             if status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
                 self._refuse_an_empty_run()
-                if self.settings.strict and any(
-                    c["stale_waivers"] for c in self.certificates.values()
-                ):
+                if self._has_other_cause_to_fail():
                     session.exitstatus = pytest.ExitCode.TESTS_FAILED
         if self.problems:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def _refuse_an_empty_run(self) -> None:
-        asked = self.settings.typed.keys() & {"backend", "rule", "report", "env"}
-        if not self.with_suite:
+        asked = self.settings.typed.keys() & {"backend", "rule", "report", "env", "baseline"}
+        if not self.scope.with_suite:
             if "env" in asked:
                 self.problems.append("to certify an env, add -p rlconform")
             elif asked and not self._used_fixtures:
@@ -87,11 +108,25 @@ class Recorder:
             reason = "each check chosen was unsupported or blocked" if self._results else _NO_MATCH
             self.problems.append(f"nothing was checked: {reason}")
 
+    def _has_other_cause_to_fail(self) -> bool:
+        """What belongs to no one test."""
+        strict = self.settings.strict
+        stale = strict and any(entry["stale_waivers"] for entry in self.certificates.values())
+        return stale or has_blocking_change(self.report, strict=strict)
+
     def _write_reports(self, *, complete: bool) -> None:
-        report = report_of(
+        self.report = report_of(
             self.results,
             self.versions,
-            list(self.certificates.values()),
             complete=complete and not self.problems,
+            certificates=[self.certificates[subject] for subject in sorted(self.certificates)],
+            conventions=[self._conventions[key] for key in sorted(self._conventions)],
+            fingerprints=[self._fingerprints[subject] for subject in sorted(self._fingerprints)],
         )
-        self.problems += write_reports(report, self.settings.reports)
+        if self.baseline:
+            gone = self.scope.gone(list(self.baseline.checks), {*FAMILIES, "ENV"})
+            whole = self.report["complete"] and len(self._results) >= len(self.scope.collected)
+            self.problems += self.baseline.conclude(self.report, gone.__contains__, whole=whole)
+        self.problems += write_reports(self.report, self.settings.reports)
+        if folder := self.settings.get("replays"):
+            self.problems += save_scripts(self.report, self.settings.path("replays", folder))

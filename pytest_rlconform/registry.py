@@ -24,7 +24,7 @@ def installed() -> list[str]:
     return [name for name in LIBRARIES if find_spec(name)]
 
 
-def _expand(name: str) -> list[str]:
+def expand(name: str) -> list[str]:
     if ":" in name:
         return [name]
     if name.lower() == "installed":
@@ -56,7 +56,7 @@ def _load(name: str) -> Backend:
 
 def load_backends(names: Sequence[str], folder: Path) -> dict[str, Backend]:
     """Backends by the name that asks for them. A `module:object` may lie in `folder`."""
-    wanted = dict.fromkeys(expanded for name in names for expanded in _expand(name))
+    wanted = dict.fromkeys(expanded for name in names for expanded in expand(name))
     if any(":" in name for name in wanted) and str(folder) not in sys.path:
         sys.path.append(str(folder))
     backends = {name: _load(name) for name in wanted}

@@ -1,16 +1,18 @@
 """One check's result, and the JSON report that holds them all."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
-
-from .files import write_whole
 
 FORMAT = 1
 _ALWAYS = ("rule", "subject", "variant", "outcome", "signature", "message", "seconds", "rerun")
-_IF_SET = ("waived",)
+_IF_SET = ("waived", "change", "note", "picture", "script")
+
+
+def natural(rule: str) -> tuple[str, int]:
+    """STEP-9 comes before STEP-10. Any other name sorts as text."""
+    family, _, number = rule.partition("-")
+    return (family, int(number)) if number.isdecimal() else (rule, 0)
 
 
 @dataclass
@@ -25,6 +27,10 @@ class Result:
     rerun: str
     seconds: float = 0.0
     waived: str = ""  # the reason
+    change: str = ""  # since the baseline
+    note: str = ""  # in the baseline
+    picture: Sequence[Mapping[str, Any]] = ()
+    script: str = ""
 
     @property
     def family(self) -> str:
@@ -32,9 +38,11 @@ class Result:
 
     @property
     def order(self) -> tuple[str, str, int, str]:
-        return self.subject, self.family, int(self.rule.partition("-")[2]), self.variant
+        return self.subject, *natural(self.rule), self.variant
 
     def blocks(self, *, strict: bool) -> bool:
+        if self.change:
+            return self.change == "regressed" or (strict and self.change == "fixed")
         red = self.outcome in ("fail", "error") or (strict and self.outcome == "warn")
         return red and not self.waived
 
@@ -46,9 +54,9 @@ class Result:
 def report_of(
     results: Iterable[Result],
     versions: Mapping[str, str],
-    certificates: Sequence[Mapping[str, Any]],
     *,
     complete: bool,
+    **sections: Sequence[Mapping[str, Any]],
 ) -> dict[str, Any]:
     entries = [result.as_entry() for result in sorted(results, key=lambda result: result.order)]
     report = {
@@ -57,15 +65,4 @@ def report_of(
         "versions": dict(versions),
         "results": entries,
     }
-    return report | ({"certificates": list(certificates)} if certificates else {})
-
-
-def write_reports(report: Mapping[str, Any], paths: Iterable[Path]) -> list[str]:
-    """Returns what could not be done."""
-    problems = []
-    for path in paths:
-        try:
-            write_whole(path, json.dumps(report, indent=1) + "\n")
-        except OSError as error:
-            problems.append(f"the report {path} could not be written: {error.strerror}")
-    return problems
+    return report | {name: list(section) for name, section in sections.items() if section}

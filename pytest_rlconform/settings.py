@@ -12,12 +12,15 @@ from typing import Any
 from .errors import UsageError, unknown
 from .files import read_text, require_writable
 from .options import FOR_AN_ENV, KINDS, OPTIONS
+from .reports import FORMS
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
+# A run that always updated its baseline could never fail.
+_IN_THE_FILE = [key for key in OPTIONS if key != "update-baseline"]
 PER_ENV = (*FOR_AN_ENV, "backend", "rule", "hang-seconds")
 
 
@@ -48,7 +51,7 @@ def _read_table(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from None
     table = document.get("tool", {}).get("rlconform", {})
-    return _validate(table, [*OPTIONS, "for"], "tool.rlconform", path)
+    return _validate(table, [*_IN_THE_FILE, "for"], "tool.rlconform", path)
 
 
 def _typed_value(text: str) -> Any:
@@ -71,16 +74,27 @@ def _pairs(key: str, typed: list[str]) -> dict[str, Any]:
 class Settings:
     """`typed` is what the command line gave, by key. `folder` is where it was typed."""
 
-    def __init__(self, typed: Mapping[str, Any], folder: Path, root: Path) -> None:
+    def __init__(
+        self, typed: Mapping[str, Any], folder: Path, root: Path, *, read: bool = True
+    ) -> None:
         self.typed = {key: value for key, value in typed.items() if value is not None}
         self.folder, self.root = folder, root
-        self.table = _read_table(root / "pyproject.toml")
+        self.table = _read_table(root / "pyproject.toml") if read else {}
         self.backends, self.rules = self.names("backend"), self.names("rule")
         self.envs = list(dict.fromkeys(target.strip() for target in self.listed("env")))
         self.strict: bool = self.get("strict") or False
         self.start_method: str | None = self.get("start-method")
         self.hang_seconds: float | None = self.get("hang-seconds")
         self.reports = [self._report_path(name) for name in self.listed("report")]
+        self.baseline = (
+            self.path("baseline", name) if (name := self.get("baseline")) is not None else None
+        )
+        self.updates_baseline = bool(self.get("update-baseline"))
+        self.observes = bool(self.baseline or self.get("observe"))
+        if self.updates_baseline and not self.baseline:
+            raise UsageError("update-baseline needs a baseline: name its file")
+        if self.baseline and self.baseline.resolve() in map(Path.resolve, self.reports):
+            raise UsageError(f"{self.baseline} cannot be both the baseline and a report")
         methods = multiprocessing.get_all_start_methods()
         if self.start_method not in (None, *methods):
             raise unknown("start method", str(self.start_method), methods)
@@ -114,8 +128,8 @@ class Settings:
 
     def _report_path(self, name: str) -> Path:
         path = self.path("report", name)
-        if path.suffix.lower() != ".json":
-            raise UsageError(f"the report {name} must be a .json file")
+        if path.suffix.lower() not in FORMS:
+            raise UsageError(f"the report {name} must be a .json, .html, .md or .svg file")
         return require_writable(path, "report")
 
 

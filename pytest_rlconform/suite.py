@@ -1,5 +1,6 @@
 """Mount the installed checks at the virtual path `rlconform/`, under pytest's root."""
 
+import importlib
 import re
 from collections.abc import Generator, Iterable
 from pathlib import Path
@@ -9,12 +10,12 @@ import pytest
 
 from rlconform_checks import FAMILIES
 
-from .catalogue import bundled_rules, import_family
+from .catalogue import bundled_rules, import_family, rules_named
 from .core.rules import RULES, check_of
 from .env_checks import EnvChecks
 from .envs.configured import plan_for
-from .errors import UsageError, unknown
-from .selection import check_in, without_spare_placeholders
+from .errors import UsageError
+from .selection import check_in, choices_of, without_spare_placeholders
 from .settings import Settings
 
 # Pytest prints node ids relative to the working folder, hence the leading dots.
@@ -23,15 +24,8 @@ _SELECTOR = re.compile(r"(?:\.\.?/)*(rlconform(?:/.*)?)")
 
 def _rule_ids(settings: Settings) -> set[str]:
     """Of the backends' rules. An env is certified alone, unless some of those are named."""
-    bundled = {rule.id: rule for rule in bundled_rules()}
-    chosen: set[str] = set()
-    for name in settings.rules:
-        matching = {id for id, rule in bundled.items() if name.upper() in (id, rule.family)}
-        if not matching:
-            choices = f"the families {', '.join(FAMILIES)} and ENV, or a rule such as STEP-3"
-            raise unknown("rule", name, [*FAMILIES, "ENV", *bundled], choices)
-        chosen |= matching
-    of_backends = {id for id, rule in bundled.items() if rule.family in FAMILIES}
+    chosen = {rule.id for rule in rules_named(settings.rules)}
+    of_backends = {rule.id for rule in bundled_rules() if rule.family in FAMILIES}
     if chosen - of_backends and not settings.envs:
         raise UsageError("the ENV rules are about an env of your own: name it with --rl-env")
     return chosen & of_backends if chosen or settings.envs else of_backends
@@ -55,6 +49,20 @@ class Family(pytest.Module):
         return False
 
 
+class Conventions(pytest.Module):
+    def collect(self) -> list[pytest.Item]:
+        self.obj = importlib.import_module("rlconform_checks.conventions")
+        return [
+            item for item in super().collect() if isinstance(item, pytest.Item) and choices_of(item)
+        ]
+
+    def istestfunction(self, obj: object, name: str) -> bool:
+        return name.startswith("test_")
+
+    def istestclass(self, obj: object, name: str) -> bool:
+        return False
+
+
 class Families(pytest.Directory):
     rules: set[str]
     settings: Settings
@@ -70,6 +78,8 @@ class Families(pytest.Directory):
                 family = Family.from_parent(self, path=self.path / name.lower())
                 family.rules = self.rules
                 yield family
+        if self.rules and self.settings.observes:
+            yield Conventions.from_parent(self, path=self.path / "conventions")
 
 
 def _selector(argument: str) -> re.Match[str] | None:

@@ -11,6 +11,7 @@ from rlconform_checks import FAMILIES
 
 from .core.outcomes import Outcome
 from .envs.wording import describe
+from .gate.wording import describe_baseline
 from .recorder import Recorder
 from .registry import LIBRARIES, installed
 from .results import Result
@@ -27,7 +28,7 @@ def findings(results: Sequence[Result]) -> list[list[Result]]:
     """Variants that went wrong alike, grouped, with the worst outcomes last."""
     groups = defaultdict(list)
     for result in results:
-        if result.outcome in _COLOURS:
+        if result.outcome in _COLOURS and result.change != "expected":
             cause = result.signature or result.message
             groups[result.outcome, result.subject, result.rule, cause].append(result)
     return sorted(groups.values(), key=lambda group: -list(_COLOURS).index(group[0].outcome))
@@ -95,6 +96,9 @@ class Summary:
         for subject, entry in self.recorder.certificates.items():
             own = [result for result in results if result.subject == subject]
             terminalreporter.line("\n".join(describe(entry, own)) + "\n")
+        if "baseline" in self.recorder.report:
+            terminalreporter.section("RL conformance: changes")
+            terminalreporter.line("\n".join(describe_baseline(self.recorder.report)))
         for problem in self.recorder.problems:
             terminalreporter.line(f"ERROR: {problem}", red=True)
 

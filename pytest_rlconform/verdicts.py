@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Generator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import pytest
@@ -13,10 +13,12 @@ from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
 from .env_checks import EnvCheck
+from .gate.baseline import Baseline
 from .results import Result
 from .selection import MAKERS, case_of, check_in, choices_of, variant_of
 from .settings import Settings
-from .suite import Families
+from .standalone import script_for
+from .suite import Conventions, Families
 
 VERDICT = pytest.StashKey[Verdict]()
 _SKIPPED = (Outcome.UNSUPPORTED, Outcome.BLOCKED)
@@ -28,8 +30,8 @@ def _limit(item: pytest.Item, check: Check) -> Refusal | None:
 
 
 class Verdicts:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, baseline: Baseline | None) -> None:
+        self.settings, self.baseline = settings, baseline
         # Set in an isolated runner: all that the running check and its workers have printed.
         self.read_output: Callable[[], str] | None = None
 
@@ -91,6 +93,8 @@ class Verdicts:
         self, item: pytest.Item, report: pytest.TestReport, verdict: Verdict | None
     ) -> None:
         """`rl_result` travels with the report, also from an xdist worker."""
+        if item.getparent(Conventions):
+            self._pass_on_conventions(item, report)
         check = check_in(item)
         if check is None or (verdict is None and report.passed):
             return
@@ -103,7 +107,7 @@ class Verdicts:
             )
         if verdict.outcome is Outcome.FAIL and check.rule.level == "should":
             verdict = replace(verdict, outcome=Outcome.WARN)
-        result = vars(report)["rl_result"] = {
+        result: dict[str, Any] = {
             "rule": check.rule.id,
             "subject": choices_of(item)[0].backend.name,
             "variant": variant_of(item),
@@ -112,15 +116,26 @@ class Verdicts:
             "message": verdict.message,
             "sentence": check.rule.sentence,
             "rerun": self._rerun(item),
+            "picture": list(verdict.picture),
         }
+        if verdict.outcome in (Outcome.FAIL, Outcome.WARN) and item.getparent(Families):
+            result["script"] = self._script(item, result)
         self._show(item, report, result, _explanation(result, verdict.details))
 
     def _show(
         self, item: pytest.Item, report: pytest.TestReport, told: dict[str, Any], explanation: str
     ) -> None:
         result = Result(**told)
+        if self.baseline:
+            self.baseline.mark(result)
+        vars(report)["rl_result"] = asdict(result)
         if result.blocks(strict=self.settings.strict):
-            report.outcome, report.longrepr = "failed", explanation
+            since = {
+                "regressed": "This is worse than the baseline.",
+                "fixed": "This is better than the baseline, which a strict run wants updated.",
+            }
+            report.outcome = "failed"
+            report.longrepr = f"{explanation}\n\n{since.get(result.change, '')}".strip()
         elif result.outcome in (Outcome.FAIL, Outcome.WARN):
             report.outcome, report.wasxfail = "skipped", f"{result.rule}: {result.message}"
             report.longrepr = explanation
@@ -129,6 +144,31 @@ class Verdicts:
             reason = skip or f"Skipped: {result.outcome}: {result.message}"
             report.outcome = "skipped"
             report.longrepr = (item.nodeid.partition("::")[0], None, reason)  # type: ignore[assignment]
+
+    def _pass_on_conventions(self, item: pytest.Item, report: pytest.TestReport) -> None:
+        """What goes wrong while observing is for the rules to report."""
+        if report.failed:
+            report.outcome = "skipped"
+            report.longrepr = ("rlconform/conventions", None, "Skipped: not all could be observed")  # type: ignore[assignment]
+        where = {"subject": choices_of(item)[0].backend.name, "variant": variant_of(item)}
+        observed = [pair for maker in item.stash.get(MAKERS, []) for pair in maker.observed.items()]
+        vars(report)["rl_conventions"] = [
+            where | {"name": name, "value": value} for name, value in observed
+        ]
+
+    def _script(self, item: Any, result: dict[str, Any]) -> str:
+        choice = choices_of(item)[0]
+        assert choice.variant
+        where = {
+            "backend": choice.asked_as,
+            "variant": choice.variant.name,
+            "name": f"{result['rule']}/{case_of(item)}",
+            "start_method": self.settings.start_method,
+        }
+        parameters = {
+            name: value for name, value in item.callspec.params.items() if value is not choice
+        }
+        return script_for(item.function, parameters, choice.backend, result, where)
 
     def _rerun(self, item: pytest.Item) -> str:
         options = ["--rl-backend", choices_of(item)[0].asked_as]
@@ -145,6 +185,9 @@ class Verdicts:
         outcome = result.get("outcome")
         if result.get("waived"):
             return "waived", "x", ("WAIVED", {"yellow": True})
+        if result.get("change") in ("expected", "new", "fixed") and hasattr(report, "wasxfail"):
+            word = "expected" if result["change"] == "expected" else "reported"
+            return word, "x", (word.upper(), {"yellow": True})
         if outcome == Outcome.WARN and report.skipped:
             return "warned", "w", ("WARNED", {"yellow": True})
         if outcome == Outcome.ERROR:
@@ -152,7 +195,7 @@ class Verdicts:
         return None
 
 
-def _explanation(result: dict[str, str], details: str) -> str:
+def _explanation(result: dict[str, Any], details: str) -> str:
     lines = [
         f"{result['rule']}: {result['message']}",
         "",

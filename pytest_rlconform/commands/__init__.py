@@ -10,8 +10,9 @@ from typing import NoReturn
 from ..errors import UsageError
 from ..options import FOR_AN_ENV, OPTIONS, add_options
 from ..settings import Settings, root_above
+from ..text import printable
 
-CLEAN, FINDINGS, INTERRUPTED, BAD_USAGE = 0, 1, 2, 4
+CLEAN, FINDINGS, INTERRUPTED, BAD_USAGE, STOP_GIT = 0, 1, 2, 4, 128
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,31 +31,64 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     general = [key for key in OPTIONS if key not in ("env", *FOR_AN_ENV)]
-    certify = command("certify", "Look for faults in your own env.", *general, *FOR_AN_ENV)
-    certify.add_argument(
-        "env", nargs="*", metavar="TARGET", help=OPTIONS["env"][2].removeprefix("certify ")
+    add = command("certify", "Look for faults in your own env.", *general, *FOR_AN_ENV).add_argument
+    add("env", nargs="*", metavar="TARGET", help=OPTIONS["env"][2].removeprefix("certify "))
+    add("-s", "--show-output", action="store_true", help="show what the env prints")
+    add("--no-config", action="store_true", help="do not read pyproject.toml")
+
+    asked = ("backend", "env", "rule", "strict", "start-method", "hang-seconds", *FOR_AN_ENV)
+    sides = "pins such as 'torchrl==0.8.1', a checkout, a wheel, an interpreter, or 'current'"
+    add = command("compare", "What changes between two releases?", *asked, "report").add_argument
+    add("--old", default="current", metavar="SIDE", help=f"{sides} (the default)")
+    add("--new", required=True, metavar="SIDE", help="the same")
+
+    add = command("bisect", "Find the release where a rule's verdict changes.", *asked).add_argument
+    add("--old", metavar="PIN", help="the first release of the range, such as torchrl==0.7.1")
+    add("--new", metavar="PIN", help="the last")
+    add(
+        "--checkout",
+        nargs="?",
+        const=".",
+        metavar="SIDE",
+        help="for git bisect run: exit 0 if the rule holds, 1 if not, 125 if nothing can be told",
     )
-    certify.add_argument(
-        "-s", "--show-output", action="store_true", help="show what the env prints"
-    )
+    add("--find-fix", action="store_true", help="with --checkout: swap 0 and 1")
+
+    add = command(
+        "report", "Merge JSON reports, and write other forms of them.", "report"
+    ).add_argument
+    add("runs", nargs="*", metavar="JSON", help="with no --report, Markdown is printed")
+    add("--schema", action="store_true", help="print the JSON report's schema")
+
+    add = command("script", "Print a script that shows one failure of a report.").add_argument
+    add("run", metavar="JSON")
+    add("id", metavar="RULE")
+    add("words", nargs="*", metavar="WORD", help="in its subject, variant or signature")
+
+    command("rules", "List the rules.").add_argument("ids", nargs="*", metavar="FAMILY")
+    command("explain", "Describe a rule.").add_argument("ids", nargs="+", metavar="ID")
     return parser
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     typed = {key: vars(arguments).get(key.replace("-", "_")) for key in OPTIONS}
     typed["env"] = typed["env"] or None
-    return Settings(typed, Path.cwd(), root_above(Path.cwd()))
+    root = root_above(Path.cwd())
+    return Settings(typed, Path.cwd(), root, read=not getattr(arguments, "no_config", False))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    # Git takes 4 for a bad commit, and stops for anything from 128 on.
+    for_git = words[:1] == ["bisect"] and any(word.startswith("--checkout") for word in words)
     try:
-        parsed = _parser().parse_args(arguments)
+        parsed = _parser().parse_args(words)
         status: int = import_module(f".{parsed.command}", __name__).run(parsed)
     except UsageError as error:
-        print(f"ERROR: {error}", file=sys.stderr)
-        return BAD_USAGE
+        print(printable(f"ERROR: {error}"), file=sys.stderr)
+        return STOP_GIT if for_git else BAD_USAGE
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return STOP_GIT if for_git else INTERRUPTED
     return status

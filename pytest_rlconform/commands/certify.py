@@ -4,7 +4,11 @@ from argparse import Namespace
 
 from ..envs.configured import certify_as_set, is_env_rule, plan_for
 from ..errors import UsageError
-from ..results import report_of, write_reports
+from ..gate.baseline import Baseline
+from ..gate.changes import has_blocking_change
+from ..gate.wording import describe_baseline
+from ..reports import write_reports
+from ..results import report_of
 from . import CLEAN, FINDINGS, settings_from
 
 
@@ -16,6 +20,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError("an env's rules are ENV-1 and its family; pytest runs the others")
     for env in settings.envs:
         plan_for(settings, env)  # a bad setting is named before any work is done
+    baseline = Baseline.of(settings)
     certificates, problems = [], []
     for env in settings.envs:
         try:
@@ -26,14 +31,21 @@ def run(arguments: Namespace) -> int:
         print(certificates[-1], end="\n\n" if env != settings.envs[-1] else "\n", flush=True)
         if not certificates[-1].checked_anything:
             problems.append(f"nothing was checked of {env}: each check was unsupported or blocked")
-    if certificates:
-        results = [result for certificate in certificates for result in certificate.results]
-        versions = {
-            name: v for certificate in certificates for name, v in certificate.versions.items()
-        }
-        entries = [certificate.as_entry() for certificate in certificates]
-        report = report_of(results, versions, entries, complete=len(entries) == len(settings.envs))
-        problems += write_reports(report, settings.reports)
+    results = [result for certificate in certificates for result in certificate.results]
+    if baseline:
+        for result in results:
+            baseline.mark(result)
+    report = report_of(
+        results,
+        {name: v for certificate in certificates for name, v in certificate.versions.items()},
+        complete=len(certificates) == len(settings.envs),
+        certificates=[certificate.as_entry() for certificate in certificates],
+        fingerprints=[c.fingerprint for c in certificates if c.fingerprint],
+    )
+    if baseline and certificates:
+        problems += baseline.conclude(report, lambda _: False, whole=False)
+        print("", *describe_baseline(report), sep="\n")
+    problems += write_reports(report, settings.reports)
     if problems:
         raise UsageError("\n".join(problems))
-    return CLEAN if all(certificates) else FINDINGS
+    return CLEAN if all(certificates) and not has_blocking_change(report) else FINDINGS

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .outcomes import Violation, require
+from .picture import Cell, pictured
 from .rows import Rows, as_array
 
 
@@ -47,6 +48,12 @@ def same_values(got: Rows, expected: Rows) -> bool:
     )
 
 
+def _cell(position: tuple[int, ...], got: Mapping[str, Any], expected: Mapping[str, Any]) -> Cell:
+    wrong = [key for key in expected if not np.array_equal(got[key], expected[key])]
+    lane = f"lane {', '.join(map(str, position[:-1]))}" if position[1:] else "rows"
+    return Cell(lane, "·" if not wrong else "row" if wrong[1:] else wrong[0], bool(wrong))
+
+
 def assert_same_rows(got: Rows, expected: Rows, where: str = "rows") -> None:
     """Raise a `Violation` that names the first row and key that differ."""
     require(
@@ -56,7 +63,7 @@ def assert_same_rows(got: Rows, expected: Rows, where: str = "rows") -> None:
     )
     assert_same_layout(got.columns, expected.columns, where)
     if not same_values(got, expected):
-        for position, actual, wanted in zip(
-            np.ndindex(got.shape), got.each(), expected.each(), strict=True
-        ):
-            assert_same_leaves(actual, wanted, f"{where}, row {list(position)}")
+        rows = list(zip(np.ndindex(got.shape), got.each(), expected.each(), strict=True))
+        with pictured(lambda: (_cell(*row) for row in rows)):
+            for position, actual, wanted in rows:
+                assert_same_leaves(actual, wanted, f"{where}, row {list(position)}")

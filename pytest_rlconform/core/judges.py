@@ -1,13 +1,15 @@
 """Pure functions that judge what came out of a pipeline fed by probes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .compare import assert_same_layout, show
 from .outcomes import Violation, require
+from .picture import Cell, holding, pictured
 from .policy import Policy
 from .probe import Effect, Probe
 from .rows import Rows, is_under, join, prefixed, under
@@ -110,35 +112,66 @@ def judge_effect(probe: Probe, row: Mapping[str, Any], effect: Effect, where: st
         _judge_value(row, "next_info.tag", effect.stamp.tag, effect.stamp, where)
 
 
+def stamp_in(probe: Probe, row: Mapping[str, Any], key: str) -> Stamp | None:
+    """What an observation claims to be, true or not."""
+    try:
+        return _decode(probe, row, key, "")
+    except Violation:
+        return None
+
+
+def _judge_row(number: int, row: Mapping[str, Any], probe: Probe) -> Transition:
+    where = f"row {number}"
+    start = identify(probe, row, "observation", where)
+    require(
+        start.step < probe.episode(start).length,
+        "past-end:observation",
+        f"{where} starts from {start}, the last observation of its episode",
+    )
+    if "info.tag" in row:
+        _judge_value(row, "info.tag", start.tag, start, where)
+    require("action" in row, "missing-key", f"{where}: action is missing")
+    effect = probe.effect(start, row["action"])
+    judge_effect(probe, row, effect, where)
+    return Transition(number, start, row["action"], effect)
+
+
+def _row_cells(rows: Rows, probe: Probe) -> Iterator[Cell]:
+    """A flat batch's row goes to the lane that it names, or else to that of the row before."""
+    lane = 0
+    for number, row in enumerate(rows.each()):
+        start = stamp_in(probe, row, "observation")
+        if len(rows.shape) > 1:
+            lane = number // rows.shape[-1]
+        elif start and start.digest:
+            lane = start.env
+        try:
+            _judge_row(number, row, probe)
+            yield Cell(f"sub-env {lane}", holding(start))
+        except Violation:
+            after = holding(stamp_in(probe, row, "next_observation"), start.env if start else None)
+            yield Cell(f"sub-env {lane}", f"{holding(start)} → {after}", wrong=True)
+
+
 def judge_rows(rows: Rows, probe: Probe) -> list[Transition]:
     """Each row on its own: it must be a step that the probe really can take."""
-    transitions = []
-    for number, row in enumerate(rows.each()):
-        where = f"row {number}"
-        start = identify(probe, row, "observation", where)
-        require(
-            start.step < probe.episode(start).length,
-            "past-end:observation",
-            f"{where} starts from {start}, the last observation of its episode",
-        )
-        if "info.tag" in row:
-            _judge_value(row, "info.tag", start.tag, start, where)
-        require("action" in row, "missing-key", f"{where}: action is missing")
-        effect = probe.effect(start, row["action"])
-        judge_effect(probe, row, effect, where)
-        transitions.append(Transition(number, start, row["action"], effect))
-    return transitions
+    with pictured(lambda: _row_cells(rows, probe)):
+        return [_judge_row(number, row, probe) for number, row in enumerate(rows.each())]
 
 
-def judge_actions(transitions: Iterable[Transition], policy: Policy, culprit: str) -> None:
+def _cells(transitions: Iterable[Transition], wrong: Container[int]) -> Iterator[Cell]:
+    return (Cell(f"sub-env {t.start.env}", holding(t.start), t.row in wrong) for t in transitions)
+
+
+def judge_actions(transitions: Sequence[Transition], policy: Policy, culprit: str) -> None:
     """Each action must be the policy's answer to its own row."""
-    for row, start, action, _ in transitions:
-        due = policy.due(start)
-        if not np.array_equal(action, due):
+    wrong = {t.row: t for t in transitions if not np.array_equal(t.action, policy.due(t.start))}
+    for row, start, action, _ in wrong.values():
+        with pictured(partial(_cells, transitions, wrong)):
             raise Violation(
                 f"wrong:policy-{culprit}",
-                f"row {row}: at {start} the policy acts {show(due)}, but the action is "
-                f"{show(action)}: the policy was given the wrong {culprit}",
+                f"row {row}: at {start} the policy acts {show(policy.due(start))}, but the "
+                f"action is {show(action)}: the policy was given the wrong {culprit}",
             )
 
 
@@ -159,13 +192,14 @@ def judge_streams(transitions: Sequence[Transition], *, resets: bool = False) ->
         seen: set[Stamp] = set()
         last: Effect | None = None
         for row, start, _, effect in stream:
-            require(start not in seen, "doubled:row", f"row {row}: {start} is there twice")
-            seen.add(start)
             earliest = last.stamp.episode + 1 if last else 0
             fresh = Stamp.first(start.env, max(start.episode, earliest))
             due = fresh if last is None or last.ended else last.stamp
-            if start != due and not (resets and start == fresh):
-                _blame_gap(row, start, due, delivered=due[:3] in positions)
+            if start in seen or (start != due and not (resets and start == fresh)):
+                with pictured(partial(_cells, transitions, [row])):
+                    require(start not in seen, "doubled:row", f"row {row}: {start} is there twice")
+                    _blame_gap(row, start, due, delivered=due[:3] in positions)
+            seen.add(start)
             last = effect
 
 

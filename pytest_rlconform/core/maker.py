@@ -25,6 +25,7 @@ class Maker(Generic[Subject]):
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
         self.size = variant.size
+        self.observed: dict[str, str] = {}  # conventions, by name
         self._built = ExitStack()
         self._abandoned = False
         self._folder: tempfile.TemporaryDirectory[str] | None = None

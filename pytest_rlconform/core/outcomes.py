@@ -1,8 +1,9 @@
 """How a check can end, and the exceptions that say so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from typing import Any
 
 
 class Outcome(str, Enum):
@@ -21,6 +22,7 @@ class Violation(AssertionError):
         super().__init__(signature, message)
         self.signature = signature
         self.message = message
+        self.picture: Sequence[Mapping[str, Any]] = ()
 
     def __str__(self) -> str:
         return self.message
@@ -51,4 +53,5 @@ def signed(signature: str) -> Iterator[None]:
     try:
         yield
     except Violation as violation:
-        raise Violation(signature, violation.message) from None
+        violation.signature = signature
+        raise

@@ -40,6 +40,7 @@ class Certificate:
     strict: bool
     by_check: dict[str, list[Finding]]
     stage_seconds: dict[str, float]
+    fingerprint: dict[str, Any] | None
 
     @property
     def findings(self) -> list[Finding]:
@@ -181,4 +182,5 @@ def issue(
         plan.strict,
         {check: minutes.findings[check] for check in plan.checks if check in minutes.findings},
         {stage.name: taken for stage, taken in seconds.items()},
+        {"subject": target, **facts["fingerprint"]} if "fingerprint" in facts else None,
     )

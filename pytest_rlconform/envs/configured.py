@@ -54,6 +54,7 @@ def plan_for(settings: Settings, env: str) -> Plan:
         strict=settings.strict,
         hang_seconds=settings.get("hang-seconds", env),
         start_method=settings.start_method,
+        fingerprint=settings.observes,
     )
 
 

@@ -44,11 +44,12 @@ class Minutes:
         self.excused = later.excused | self.excused
         self.facts |= later.facts
 
-    def without_scripts(self) -> "Minutes":
+    def in_brief(self) -> "Minutes":
         light = {
             key: [replace(f, script="") for f in found] for key, found in self.findings.items()
         }
-        return replace(self, findings=light)
+        facts = {name: fact for name, fact in self.facts.items() if name != "fingerprint"}
+        return replace(self, findings=light, facts=facts)
 
     def failed_checks(self) -> list[str]:
         return [

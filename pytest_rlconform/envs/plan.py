@@ -51,6 +51,7 @@ class Plan:
     strict: bool = False
     hang_seconds: float | None = None
     start_method: str | None = None
+    fingerprint: bool = False
 
     def __post_init__(self) -> None:
         for name in ("ignore", "backends", "rules"):

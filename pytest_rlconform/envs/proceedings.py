@@ -103,7 +103,7 @@ class Proceedings:
         return bool(reason)
 
     def _sit(self, stage: Stage, seconds: float, show: Callable[[], None]) -> None:
-        request = Request(stage, self.minutes.without_scripts(), seconds)
+        request = Request(stage, self.minutes.in_brief(), seconds)
         reply = self._ask(request, show)
         if reply.loss and reply.loss.outcome is Outcome.FAIL:
             if stage.name == "rendering" and NO_DISPLAY.search(reply.loss.details + reply.output):
@@ -129,7 +129,7 @@ class Proceedings:
             if fault.rule != "ENV-23":
                 self._file(reply, [check], stage.name)
             return
-        self._file(reply, stage.keys, stage.name)
+        self._file(reply, stage.keys or ["ENV-10/default"], stage.name)
 
     def _file(self, reply: Reply, checks: list[str], doing: str) -> None:
         if isinstance(reply.answer, Minutes):

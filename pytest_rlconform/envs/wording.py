@@ -8,14 +8,10 @@ from typing import Any
 
 from ..core.outcomes import Outcome
 from ..results import Result
+from ..text import printable
 from .rules import ENV_RULES
 
 _WIDTH = 100
-
-
-def printable(text: str) -> str:
-    """An env's message must not be able to steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
 def _field(label: str, text: str, *, wrap: bool = True) -> Iterator[str]:

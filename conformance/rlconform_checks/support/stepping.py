@@ -1,6 +1,8 @@
 """Step a vector env by hand, judging each reply as it comes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +13,11 @@ from pytest_rlconform.core.judges import (
     judge_restart,
     judge_rows,
     judge_streams,
+    stamp_in,
 )
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import arrived, require
+from pytest_rlconform.core.picture import Cell, holding, pictured
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.roles import VectorEnv
@@ -34,6 +38,7 @@ class Stepper:
         self.stamps: dict[int, Stamp] = {}
         self.ended: set[int] = set()  # and waiting for a next-step autoreset
         self.calls = self.restarts = 0
+        self.cells: list[Cell] = []
         self._restart(env.reset(), self.everyone, "the first reset")
 
     @staticmethod
@@ -62,7 +67,8 @@ class Stepper:
                 )
                 continue
             effect = self.probe.effect(starts[env], actions[row])
-            judge_effect(self.probe, result.at(row).columns, effect, f"{where}, sub-env {env}")
+            with self._drawing(env, columns := result.at(row).columns, "next_observation"):
+                judge_effect(self.probe, columns, effect, f"{where}, sub-env {env}")
             self.stamps[env] = effect.stamp
             if effect.ended:
                 ended.append(row)
@@ -85,8 +91,18 @@ class Stepper:
     def _restart(self, rows: Rows, envs: Sequence[int], where: str) -> None:
         for env, row in zip(envs, one_row_each(rows, envs, where).each(), strict=True):
             last = self.stamps.get(env)
-            self.stamps[env] = judge_restart(self.probe, row, env, last, f"{where}, sub-env {env}")
+            with self._drawing(env, row, "observation"):
+                self.stamps[env] = judge_restart(
+                    self.probe, row, env, last, f"{where}, sub-env {env}"
+                )
             self.restarts += 1
+
+    @contextmanager
+    def _drawing(self, env: int, row: Mapping[str, Any], key: str) -> Iterator[None]:
+        cell = Cell(f"sub-env {env}", holding(stamp_in(self.probe, row, key), env))
+        with pictured(lambda: [*self.cells, cell._replace(wrong=True)]):
+            yield
+        self.cells.append(cell)
 
 
 def judge_rollout(env: VectorEnv, probe: Probe, size: int, *, stop_at_end: bool) -> None:

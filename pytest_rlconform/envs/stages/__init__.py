@@ -7,7 +7,7 @@ from functools import partial
 from ..plan import Plan, check_key
 from ..routes import ROUTES
 from ..sitting import Sitting
-from . import batch, explore, independence, manners, seeding, stack, stream
+from . import batch, explore, fingerprint, independence, manners, seeding, stack, stream
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def stages_for(plan: Plan, library: str = "") -> list[Stage]:
         Stage("rows", batch.run, ("ENV-16", "ENV-17"), 0.5),
         Stage("rendering", independence.rendering, ("ENV-18",), 0.25, False, survivable=True),
     ]
+    stages += [Stage("fingerprint", fingerprint.run, (), 0.4)] * plan.fingerprint
     for backend in dict.fromkeys([*([library] if library in ROUTES else []), *plan.backends]):
         check = f"ENV-23/{backend if backend in plan.backends else 'own'}"
         for route in ROUTES[backend]:
@@ -43,7 +44,7 @@ def stages_for(plan: Plan, library: str = "") -> list[Stage]:
             stages.append(Stage(f"{backend} {route}", run, (check,), 0.4, survivable=True))
     stages.append(Stage("conventions", manners.run, ("ENV-22",), 0.5, replays=False))
     stages.append(Stage("copies", independence.copies, ("ENV-21",), 1, survivable=True))
-    wanted = [bool(set(stage.keys) & set(plan.checks)) for stage in stages]
+    wanted = [bool(set(stage.keys) & set(plan.checks)) or not stage.checks for stage in stages]
     replayed = any(
         stage.replays or stage.name == "rendering"
         for stage, w in zip(stages, wanted, strict=True)

@@ -1,0 +1,98 @@
+"""Several reports as one, and a report as the columns of a matrix."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..gate.changes import key_of
+from ..results import FORMAT, natural
+
+Report = Mapping[str, Any]
+_LISTS = ("results", "certificates", "conventions", "fingerprints", "changes")
+
+
+def runs_of(report: Report) -> list[Report]:
+    own = {key: value for key, value in report.items() if key != "other_runs"}
+    return [*(run for other in report.get("other_runs", []) for run in runs_of(other)), own]
+
+
+def _verdicts(run: Report) -> dict[Any, Any]:
+    return {key_of(result): (result["outcome"], result["signature"]) for result in run["results"]}
+
+
+def _fit_together(first: Report, second: Report) -> bool:
+    """Shards of one run do. Runs that disagree on a version or a verdict stay apart."""
+    pairs = [(first["versions"], second["versions"]), (_verdicts(first), _verdicts(second))]
+    agree = all(one[key] == other[key] for one, other in pairs for key in one.keys() & other.keys())
+    return agree and first.get("label") == second.get("label")
+
+
+def _joined(first: Report, second: Report) -> Report:
+    joined = {**first, **second, "versions": {**first["versions"], **second["versions"]}}
+    joined["complete"] = first.get("complete", True) and second.get("complete", True)
+    for name in joined.keys() & _LISTS:
+        entries = [*first.get(name, []), *second.get(name, [])]
+        keys = [
+            tuple(e.get(f, "") for f in ("subject", "rule", "name", "variant")) for e in entries
+        ]
+        distinct = dict(zip(keys, entries, strict=True))
+        joined[name] = [
+            distinct[key] for key in sorted(distinct, key=lambda k: (k[0], natural(k[1]), k[2:]))
+        ]
+    return joined
+
+
+def merge(reports: Sequence[Report]) -> dict[str, Any]:
+    runs: list[Report] = []
+    for run in (run for report in reports for run in runs_of(report)):
+        place = next((i for i, known in enumerate(runs) if _fit_together(known, run)), None)
+        if place is None:
+            runs.append(run)
+        else:
+            runs[place] = _joined(runs[place], run)
+    return {"format": FORMAT, **runs[-1]} | ({"other_runs": runs[:-1]} if runs[1:] else {})
+
+
+@dataclass
+class Column:
+    """One backend or env, in one run."""
+
+    title: str
+    run: Report
+    results: list[Mapping[str, Any]]
+
+    @property
+    def certificate(self) -> Mapping[str, Any] | None:
+        subject = self.results[0]["subject"]
+        return next((c for c in self.run.get("certificates", []) if c["subject"] == subject), None)
+
+
+def _columns(report: Report) -> Iterator[Column]:
+    for run in runs_of(report):
+        by_subject = defaultdict(list)
+        for result in run["results"]:
+            by_subject[result["subject"]].append(result)
+        for subject, results in by_subject.items():
+            release = run["versions"].get(subject) or run.get("label", "")
+            yield Column(f"{subject} {release}".strip(), run, results)
+
+
+def columns_of(report: Report) -> list[Column]:
+    columns = sorted(_columns(report), key=lambda column: column.results[0]["subject"])
+    titles, seen = Counter(column.title for column in columns), Counter[str]()
+    for column in columns:
+        if titles[column.title] > 1:
+            seen[column.title] += 1
+            column.title += f" (run {seen[column.title]})"
+    return columns
+
+
+def changes_of(report: Report) -> list[Mapping[str, Any]] | None:
+    """None if nothing was compared."""
+    compared = [run for run in runs_of(report) if "changes" in run]
+    return [change for run in compared for change in run["changes"]] if compared else None
+
+
+def is_complete(report: Report) -> bool:
+    return all(run.get("complete", True) for run in runs_of(report))

@@ -1,0 +1,149 @@
+"""One check as a script that runs with plain Python, for a bug report."""
+
+import ast
+import faulthandler
+import inspect
+import multiprocessing
+import os
+import re
+import sys
+import textwrap
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .blame import verdict_for
+from .core.backend import Backend, Variant
+from .core.maker import Maker
+from .core.outcomes import Outcome
+from .isolation.processes import end_all
+from .registry import load_backends
+from .text import printable
+
+_PATIENCE = 90  # seconds; spawned workers import torch anew
+CANNOT_TELL = 125  # as `git bisect run` takes it
+
+
+def _cases(check: Callable[..., None], name: str) -> list[Any]:
+    """The values that a check's parameter takes."""
+    for mark in vars(check).get("pytestmark", ()):
+        names = mark.args[0] if mark.name == "parametrize" else ""
+        names = re.findall(r"\w+", names) if isinstance(names, str) else list(names)
+        if name in names:
+            rows = [
+                case.values if hasattr(case, "marks") else case if names[1:] else [case]
+                for case in mark.args[1]
+            ]
+            return [row[names.index(name)] for row in rows]
+    raise LookupError(f"{check.__name__} has no parameter {name}")
+
+
+def case(module: str, check: str, name: str, position: int) -> Any:
+    return _cases(getattr(sys.modules[module], check), name)[position]
+
+
+def _argument(check: Callable[..., None], name: str, value: Any) -> str:
+    if value is None or type(value) in (bool, int, str):
+        return f"{name}={value!r}"
+    position = next(i for i, known in enumerate(_cases(check, name)) if known is value)
+    return f"{name}=case({check.__module__!r}, {check.__name__!r}, {name!r}, {position})"
+
+
+def _bare_source(check: Callable[..., None]) -> str:
+    """Without its decorators."""
+    lines = textwrap.dedent(inspect.getsource(check)).splitlines()
+    return "\n".join(lines[ast.parse("\n".join(lines)).body[0].lineno - 1 :])
+
+
+def script_for(
+    check: Callable[..., None],
+    parameters: Mapping[str, Any],
+    backend: Backend,
+    result: Mapping[str, Any],
+    where: Mapping[str, Any],
+) -> str:
+    """`where` is the keyword arguments of `run`."""
+    source = _bare_source(check)
+    used = sorted(
+        {n.id for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Name)}
+        & check.__globals__.keys()
+    )
+    versions = ", ".join(f"{name} {version}" for name, version in backend.versions.items())
+    about = [
+        f"{result['rule']}: {result['sentence']}",
+        f"Seen with {versions or backend.name}, in {result['variant']}: {result['message']}",
+    ]
+    comment = "\n#\n".join(
+        textwrap.fill(
+            " ".join(printable(text).split()), 100, initial_indent="# ", subsequent_indent="# "
+        )
+        for text in about
+    )
+    arguments = [f"{name}={value!r}" for name, value in where.items() if value]
+    arguments += [_argument(check, name, value) for name, value in parameters.items()]
+    given = "".join(f"        {argument},\n" for argument in arguments)
+    return f"""\
+# A finding of pytest-rlconform, which this script needs. Run it with plain Python: it exits 1 while
+# the fault is there, and 0 once it is mended.
+#
+{comment}
+from pytest_rlconform.standalone import {"case, " * ("=case(" in given)}run
+from {check.__module__} import {", ".join(used)}
+
+
+{source}
+
+
+if __name__ == "__main__":
+    run(
+        {check.__name__},
+{given}    )
+"""
+
+
+def _conclude(
+    check: Callable[..., None], variant: Variant, name: str, parameters: dict[str, Any]
+) -> int:
+    maker: Maker[Any] = Maker(variant)
+    error = None
+    try:
+        check(**{f"rl_make_{variant.role.value}": maker}, **parameters)
+        maker.close()
+    except Exception as raised:
+        error = raised
+    verdict = verdict_for(error, variant.limit_for(name))
+    print(
+        verdict.details,
+        f"{verdict.outcome.value} {verdict.signature}".strip(),
+        verdict.message,
+        sep="\n",
+        flush=True,
+    )
+    return {Outcome.PASS: 0, Outcome.FAIL: 1}.get(verdict.outcome, CANNOT_TELL)
+
+
+def run(
+    check: Callable[..., None],
+    *,
+    backend: str,
+    variant: str,
+    name: str,
+    start_method: str = "spawn",
+    **parameters: Any,
+) -> NoReturn:
+    multiprocessing.set_start_method(start_method, force=True)
+    (loaded,) = load_backends([backend], Path.cwd()).values()
+    chosen = next(known for known in loaded.variants if known.name == variant)
+
+    def give_up() -> None:
+        print(f"fail hang\nthe check had not finished after {_PATIENCE} s", flush=True)
+        faulthandler.dump_traceback()
+        end_all()
+        os._exit(1)
+
+    timer = threading.Timer(_PATIENCE, give_up)
+    timer.start()
+    status = _conclude(check, chosen, name, parameters)
+    end_all()  # a broken pipeline may never close
+    os._exit(status)

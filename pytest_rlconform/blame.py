@@ -13,7 +13,7 @@ from .core.maker import Maker
 from .core.outcomes import Blocked, Outcome, Unsupported, Violation
 
 _PLUMBING = {"_pytest", "pluggy", "pytest", "hypothesis", "numpy", *sys.stdlib_module_names}
-_OURS = {"pytest_rlconform", "rlconform_checks"}
+_OURS = {"pytest_rlconform", "rlconform_checks", "__main__"}  # the last is a check's script
 # How multiprocessing and threading print an exception that ends a worker.
 _WORKER_DEATH = re.compile(
     r"^(?:Process \S+|Exception in thread .+):$(?s:.*?)^(?:\w+\.)*(([A-Z]\w*): .*)$", re.MULTILINE

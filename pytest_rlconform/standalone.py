@@ -5,7 +5,6 @@ import faulthandler
 import inspect
 import multiprocessing
 import os
-import re
 import sys
 import textwrap
 import threading
@@ -16,10 +15,11 @@ from typing import Any, NoReturn
 from .blame import verdict_for
 from .core.backend import Backend, Variant
 from .core.maker import Maker
+from .core.marks import Cases, marks_of
 from .core.outcomes import Outcome
 from .isolation.processes import end_all
 from .registry import load_backends
-from .text import printable
+from .text import wrapped
 
 _PATIENCE = 90  # seconds; spawned workers import torch anew
 CANNOT_TELL = 125  # as `git bisect run` takes it
@@ -27,15 +27,9 @@ CANNOT_TELL = 125  # as `git bisect run` takes it
 
 def _cases(check: Callable[..., None], name: str) -> list[Any]:
     """The values that a check's parameter takes."""
-    for mark in vars(check).get("pytestmark", ()):
-        names = mark.args[0] if mark.name == "parametrize" else ""
-        names = re.findall(r"\w+", names) if isinstance(names, str) else list(names)
-        if name in names:
-            rows = [
-                case.values if hasattr(case, "marks") else case if names[1:] else [case]
-                for case in mark.args[1]
-            ]
-            return [row[names.index(name)] for row in rows]
+    for mark in marks_of(check):
+        if isinstance(mark, Cases) and name in mark.names:
+            return [case.values[mark.names.index(name)] for case in mark.cases]
     raise LookupError(f"{check.__name__} has no parameter {name}")
 
 
@@ -74,12 +68,7 @@ def script_for(
         f"{result['rule']}: {result['sentence']}",
         f"Seen with {versions or backend.name}, in {result['variant']}: {result['message']}",
     ]
-    comment = "\n#\n".join(
-        textwrap.fill(
-            " ".join(printable(text).split()), 100, initial_indent="# ", subsequent_indent="# "
-        )
-        for text in about
-    )
+    comment = "\n#\n".join(wrapped(" ".join(text.split()), "# ", "# ") for text in about)
     arguments = [f"{name}={value!r}" for name, value in where.items() if value]
     arguments += [_argument(check, name, value) for name, value in parameters.items()]
     given = "".join(f"        {argument},\n" for argument in arguments)

@@ -4,6 +4,7 @@ import importlib
 import re
 from collections.abc import Generator, Iterable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from rlconform_checks import FAMILIES
 
 from .catalogue import bundled_rules, import_family, rules_named
+from .core.marks import Cases, Needs, marks_of
 from .core.rules import RULES, check_of
 from .env_checks import EnvChecks
 from .envs.configured import plan_for
@@ -31,11 +33,29 @@ def _rule_ids(settings: Settings) -> set[str]:
     return chosen & of_backends if chosen or settings.envs else of_backends
 
 
+def _as_pytest_mark(mark: Needs | Cases) -> pytest.MarkDecorator:
+    if isinstance(mark, Needs):
+        return pytest.mark.rl_needs(*mark.traits, without=mark.without)
+    cases = [
+        pytest.param(*c.values, id=c.id, marks=list(map(_as_pytest_mark, c.needs)))
+        for c in mark.cases
+    ]
+    return pytest.mark.parametrize(mark.names, cases)
+
+
+def _marked(module: ModuleType) -> ModuleType:
+    for function in vars(module).values():
+        if not hasattr(function, "pytestmark"):
+            for mark in marks_of(function):
+                _as_pytest_mark(mark)(function)
+    return module
+
+
 class Family(pytest.Module):
     rules: set[str]
 
     def collect(self) -> list[pytest.Item]:
-        self.obj = import_family(self.name.upper())
+        self.obj = _marked(import_family(self.name.upper()))
         # A rule that every chosen backend is exempt from leaves pytest's empty-parameter item.
         items = [item for item in super().collect() if isinstance(item, pytest.Item)]
         return without_spare_placeholders([item for item in items if check_in(item)])
@@ -51,7 +71,7 @@ class Family(pytest.Module):
 
 class Conventions(pytest.Module):
     def collect(self) -> list[pytest.Item]:
-        self.obj = importlib.import_module("rlconform_checks.conventions")
+        self.obj = _marked(importlib.import_module("rlconform_checks.conventions"))
         return [
             item for item in super().collect() if isinstance(item, pytest.Item) and choices_of(item)
         ]

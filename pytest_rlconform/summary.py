@@ -1,6 +1,5 @@
 """The end of a run: each distinct finding once, then a table of family against backend."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,16 +10,16 @@ from rlconform_checks import FAMILIES
 
 from .core.outcomes import Outcome
 from .envs.wording import describe
-from .gate.wording import describe_baseline
+from .gate.wording import describe_baseline, variants_of
 from .recorder import Recorder
 from .registry import LIBRARIES, installed
 from .results import Result
 from .settings import Settings
+from .text import wrapped
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
-_VARIANTS_SHOWN = 4
 _COLOURS = {"error": "red", "fail": "red", "warn": "yellow", "blocked": "cyan"}
 
 
@@ -34,20 +33,10 @@ def findings(results: Sequence[Result]) -> list[list[Result]]:
     return sorted(groups.values(), key=lambda group: -list(_COLOURS).index(group[0].outcome))
 
 
-def _describe(group: Sequence[Result], width: int) -> Iterator[str]:
-    first = group[0]
-    variants = ", ".join(result.variant for result in group[:_VARIANTS_SHOWN])
-    if len(group) > _VARIANTS_SHOWN:
-        variants += f" and {len(group) - _VARIANTS_SHOWN} more"
+def _describe(group: Sequence[Result]) -> Iterator[str]:
+    first, variants = group[0], variants_of([result.as_entry() for result in group])
     for label, text in [("rule", first.sentence), ("seen", first.message), ("in", variants)]:
-        yield textwrap.fill(
-            text,
-            width,
-            initial_indent=f"  {label:<6}",
-            subsequent_indent=" " * 8,
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
+        yield wrapped(text, f"  {label:<6}")
     if first.outcome != Outcome.BLOCKED:
         yield f"  rerun {first.rerun}"
 
@@ -107,7 +96,7 @@ class Summary:
             first = group[0]
             title = f"{first.outcome.upper()} {first.rule} on {first.subject}  {first.signature}"
             terminal.line(title.rstrip(), bold=True, **{_COLOURS[first.outcome]: True})
-            terminal.line("\n".join(_describe(group, 100)) + "\n")
+            terminal.line("\n".join(_describe(group)) + "\n")
         backends = self.recorder.backends.values()
         terminal.line("\n".join(table(results, [backend.name for backend in backends])) + "\n")
         for backend in backends:

@@ -5,28 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.judges import streams
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import Violation, arrived, require
 from pytest_rlconform.core.probe import LONG, Episode, Probe
 from pytest_rlconform.core.roles import AsyncEnv, Collector, EpisodeStatistic
 from pytest_rlconform.core.rules import rule
 
-from .support.cases import needs
 from .support.collecting import Collection
 from .support.flight import Flight, released_one_by_one
 
 independent = needs(Trait.INDEPENDENT)
 in_lockstep = needs(without=[Trait.INDEPENDENT])
 SOME_IN_FLIGHT = [
-    pytest.param(1, id="in-flight-1", marks=independent),
-    pytest.param(3, id="in-flight-3", marks=independent),
-    pytest.param(
-        None, id="in-flight-all", marks=needs(Trait.INDEPENDENT, without=[Trait.SEND_WAITS])
-    ),
+    param(1, id="in-flight-1", marks=independent),
+    param(3, id="in-flight-3", marks=independent),
+    param(None, id="in-flight-all", marks=needs(Trait.INDEPENDENT, without=[Trait.SEND_WAITS])),
 ]
 
 
@@ -39,7 +36,7 @@ def launched(make: Maker[AsyncEnv], count: int | None) -> tuple[Flight, Sequence
 
 
 @rule("ASYNC-1")
-@pytest.mark.parametrize("count", [pytest.param(0, id="in-flight-0"), *SOME_IN_FLIGHT])
+@parametrize("count", [param(0, id="in-flight-0"), *SOME_IN_FLIGHT])
 def test_reset_drains_or_refuses(rl_make_async_env: Maker[AsyncEnv], count: int | None) -> None:
     """A reset with steps in flight (none, one, several, all) drains them, or refuses and stays
     usable; no step from before a reset is delivered after it."""
@@ -69,9 +66,7 @@ def collecting_with_steps_in_flight(
 
 @rule("ASYNC-2")
 @needs(Trait.RESET)
-@pytest.mark.parametrize(
-    "count", [pytest.param(0, id="in-flight-0", marks=in_lockstep), *SOME_IN_FLIGHT[:2]]
-)
+@parametrize("count", [param(0, id="in-flight-0", marks=in_lockstep), *SOME_IN_FLIGHT[:2]])
 def test_collector_can_reset(rl_make_collector: Maker[Collector], count: int) -> None:
     """A collector can reset, whatever it left in flight itself."""
     collection, held = collecting_with_steps_in_flight(rl_make_collector, Probe(script=LONG), count)
@@ -102,14 +97,12 @@ def true_episodes(collection: Collection) -> Counter[EpisodeStatistic]:
 
 
 @rule("ASYNC-3")
-@pytest.mark.parametrize(
-    "subject", ["rows", pytest.param("statistics", marks=needs(Trait.STATISTICS))]
-)
-@pytest.mark.parametrize(
+@parametrize("subject", ["rows", param("statistics", marks=needs(Trait.STATISTICS))])
+@parametrize(
     "call",
     [
-        pytest.param("reset", marks=needs(Trait.RESET)),
-        pytest.param("reset_envs", id="reset-envs", marks=needs(Trait.RESET_ENVS)),
+        param("reset", marks=needs(Trait.RESET)),
+        param("reset_envs", id="reset-envs", marks=needs(Trait.RESET_ENVS)),
     ],
 )
 def test_nothing_spans_a_reset(
@@ -230,7 +223,7 @@ def test_replies_after_a_timeout(rl_make_async_env: Maker[AsyncEnv]) -> None:
 
 
 @rule("ASYNC-8", level="should")
-@pytest.mark.parametrize("count", SOME_IN_FLIGHT)
+@parametrize("count", SOME_IN_FLIGHT)
 def test_one_call_resets_everything(rl_make_async_env: Maker[AsyncEnv], count: int | None) -> None:
     """One call resets all sub-envs, whatever is in flight."""
     flight, held = launched(rl_make_async_env, count)

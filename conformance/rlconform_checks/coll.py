@@ -4,7 +4,6 @@ import time
 from itertools import product
 
 import numpy as np
-import pytest
 
 from pytest_rlconform.core.actions import ACTION_SPACES, DISCRETE, VECTOR
 from pytest_rlconform.core.backend import Trait
@@ -12,6 +11,7 @@ from pytest_rlconform.core.compare import show
 from pytest_rlconform.core.forms import Leaf
 from pytest_rlconform.core.judges import identify, judge_actions, judge_rows
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import Violation, arrived, require
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import Probe
@@ -19,7 +19,7 @@ from pytest_rlconform.core.progress import wait_until
 from pytest_rlconform.core.roles import Collector, Devices
 from pytest_rlconform.core.rules import rule
 
-from .support.cases import cases, needs, typical
+from .support.cases import cases, typical
 from .support.collecting import Collection
 from .support.flight import released_one_by_one
 
@@ -46,15 +46,13 @@ def test_first_observation_and_info_are_seen(rl_make_collector: Maker[Collector]
 
 
 @rule("COLL-2")
-@pytest.mark.parametrize(
+@parametrize(
     ("random", "rescaled"),
     [
-        pytest.param(False, False, id="policy", marks=typical),
-        pytest.param(True, False, id="random", marks=needs(Trait.RANDOM_ACTIONS)),
-        pytest.param(False, True, id="policy-rescaled", marks=needs(Trait.RESCALES)),
-        pytest.param(
-            True, True, id="random-rescaled", marks=needs(Trait.RANDOM_ACTIONS, Trait.RESCALES)
-        ),
+        param(False, False, id="policy", marks=typical),
+        param(True, False, id="random", marks=needs(Trait.RANDOM_ACTIONS)),
+        param(False, True, id="policy-rescaled", marks=needs(Trait.RESCALES)),
+        param(True, True, id="random-rescaled", marks=needs(Trait.RANDOM_ACTIONS, Trait.RESCALES)),
     ],
 )
 def test_stored_action_maps_to_the_received_one(
@@ -89,7 +87,7 @@ def test_stored_action_maps_to_the_received_one(
 
 @rule("COLL-3")
 @needs(Trait.TRAJECTORY_IDS)
-@pytest.mark.parametrize("reseed", [False, True], ids=["batches", "reseeded"])
+@parametrize("reseed", [False, True], ids=["batches", "reseeded"])
 def test_trajectory_id_names_one_episode(rl_make_collector: Maker[Collector], reseed: bool) -> None:
     """A trajectory id names one episode across workers, batches and reseeding."""
     collection = Collection(rl_make_collector, TWO_BATCHES_THEN_HELD)
@@ -158,18 +156,18 @@ def test_every_step_is_delivered_once(rl_make_collector: Maker[Collector], steps
 
 @rule("COLL-6")
 @needs(Trait.OWNS_BUFFER)
-@pytest.mark.parametrize(
+@parametrize(
     "started",
     [
-        pytest.param(False, id="iterated"),
-        pytest.param(True, id="started", marks=needs(Trait.BACKGROUND)),
+        param(False, id="iterated"),
+        param(True, id="started", marks=needs(Trait.BACKGROUND)),
     ],
 )
-@pytest.mark.parametrize(
+@parametrize(
     "rank",
     [
-        pytest.param(None, id="natural"),
-        pytest.param(1, id="rank1", marks=needs(Trait.STORES_BY_ENV)),
+        param(None, id="natural"),
+        param(1, id="rank1", marks=needs(Trait.STORES_BY_ENV)),
     ],
 )
 def test_owned_buffer_holds_each_transition_once(
@@ -194,10 +192,10 @@ COVERING = {("hand", 2, 3), ("batch", 2, 1), ("batch", 3, 3), ("step", 1, 3)}
 
 
 @rule("COLL-7")
-@pytest.mark.parametrize(
+@parametrize(
     ("writes", "rank", "steps"),
     [
-        pytest.param(
+        param(
             *case,
             id="{}-rank{}-chunk{}".format(*case),
             marks=[needs(WRITE_MODES[case[0]]), *([] if case in COVERING else [typical])],
@@ -263,7 +261,7 @@ def test_background_failure_reaches_the_caller(rl_make_collector: Maker[Collecto
 
 @rule("COLL-9")
 @needs(Trait.DEVICES)
-@pytest.mark.parametrize("writes", ["none", "batch"], ids=["yielded", "owned"])
+@parametrize("writes", ["none", "batch"], ids=["yielded", "owned"])
 @cases(
     "devices",
     {
@@ -284,11 +282,11 @@ def test_devices_do_not_change_the_data(
 
 
 @rule("COLL-10")
-@pytest.mark.parametrize(
+@parametrize(
     "recurrent",
     [
-        pytest.param(False, id="stateless", marks=typical),
-        pytest.param(True, id="recurrent", marks=needs(Trait.RECURRENT)),
+        param(False, id="stateless", marks=typical),
+        param(True, id="recurrent", marks=needs(Trait.RECURRENT)),
     ],
 )
 def test_policy_state_restarts_with_the_episode(

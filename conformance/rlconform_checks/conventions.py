@@ -11,11 +11,11 @@ from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import same_values
 from pytest_rlconform.core.judges import stamp_in
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs
 from pytest_rlconform.core.probe import Episode, Probe
 from pytest_rlconform.core.roles import Buffer, BufferPlan, Collector, VectorEnv
 from pytest_rlconform.core.rows import Rows
 
-from .support.cases import needs
 from .support.collecting import Collection
 
 

@@ -4,30 +4,30 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-import pytest
 from hypothesis import strategies as st
 
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.roles import Buffer, Collector, Container, Stack, VectorEnv
 from pytest_rlconform.core.rows import Leaves
 from pytest_rlconform.core.rules import rule
 
 from .support import layers, operations, trees
-from .support.cases import cases, needs, typical
+from .support.cases import cases, typical
 from .support.explore import explore
 from .support.layers import Layer, carry
 from .support.trees import Layout, assert_same_members, nested_form, team_form
 
 EXAMPLES = 12
 sparse, teams = needs(Trait.SPARSE), needs(Trait.TEAMS)
-places = pytest.mark.parametrize("group", ["", "agents"], ids=["root", "group"])
-differences = pytest.mark.parametrize("differing", ["shapes", pytest.param("keys", marks=typical)])
-drivers = pytest.mark.parametrize(
+places = parametrize("group", ["", "agents"], ids=["root", "group"])
+differences = parametrize("differing", ["shapes", param("keys", marks=typical)])
+drivers = parametrize(
     "layer",
     [
-        pytest.param(layers.by_hand, id="by-hand"),
-        pytest.param(layers.rollout, id="rollout", marks=needs(Trait.ROLLOUT, Trait.TYPICAL)),
+        param(layers.by_hand, id="by-hand"),
+        param(layers.rollout, id="rollout", marks=needs(Trait.ROLLOUT, Trait.TYPICAL)),
     ],
 )
 
@@ -42,11 +42,11 @@ def round_trip(make: Maker[Container], members: Sequence[Leaves], *, dtypes: boo
 
 
 @rule("NEST-1")
-@pytest.mark.parametrize(
+@parametrize(
     "strategy",
     [
-        pytest.param(trees.equal_layouts, id="full-rows"),
-        pytest.param(trees.sparse_layouts(empty=True), id="empty-rows", marks=sparse),
+        param(trees.equal_layouts, id="full-rows"),
+        param(trees.sparse_layouts(empty=True), id="empty-rows", marks=sparse),
     ],
 )
 def test_row_keeps_its_position(
@@ -69,7 +69,7 @@ def test_keys_of_some_rows_round_trip(rl_make_container: Maker[Container]) -> No
 
 
 @rule("NEST-3")
-@pytest.mark.parametrize("rows_with_key", ["all-rows", pytest.param("some-rows", marks=sparse)])
+@parametrize("rows_with_key", ["all-rows", param("some-rows", marks=sparse)])
 def test_integers_and_floats_in_one_key(
     rl_make_container: Maker[Container], rows_with_key: str
 ) -> None:
@@ -119,7 +119,7 @@ KEEPS_MEMBERS: dict[str, Callable[[Stack, int], list[Leaves]]] = {
 
 
 @rule("NEST-5")
-@pytest.mark.parametrize("operation", KEEPS_MEMBERS)
+@parametrize("operation", KEEPS_MEMBERS)
 def test_non_tensor_entries_are_kept(rl_make_container: Maker[Container], operation: str) -> None:
     """Stacking, padding, indexing and densifying keep non-tensor entries."""
 
@@ -197,14 +197,14 @@ def test_ragged_team_in_a_buffer(rl_make_buffer: Maker[Buffer], group: str, diff
 
 
 @rule("NEST-8")
-@pytest.mark.parametrize(
+@parametrize(
     "strategy",
     [
-        pytest.param(trees.equal_layouts, id="equal"),
-        pytest.param(trees.ragged_layouts, id="ragged", marks=needs(Trait.RAGGED)),
+        param(trees.equal_layouts, id="equal"),
+        param(trees.ragged_layouts, id="ragged", marks=needs(Trait.RAGGED)),
     ],
 )
-@pytest.mark.parametrize("operation", operations.BY_NAME)
+@parametrize("operation", operations.BY_NAME)
 def test_operations_act_on_the_members(
     rl_make_container: Maker[Container], operation: str, strategy: st.SearchStrategy[list[Layout]]
 ) -> None:

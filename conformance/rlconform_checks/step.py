@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import pytest
-
 from pytest_rlconform.core.actions import ACTION_SPACES
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.forms import DICT, SPACES, Form, Leaf
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, parametrize
 from pytest_rlconform.core.outcomes import Blocked, Violation
 from pytest_rlconform.core.probe import LONG, Episode, Probe
 from pytest_rlconform.core.roles import Collector, VectorEnv
 from pytest_rlconform.core.rules import rule
 
-from .support.cases import cases, needs
+from .support.cases import cases
 from .support.collecting import Collection
 from .support.stepping import Stepper, judge_rollout
 
@@ -24,8 +23,8 @@ from .support.stepping import Stepper, judge_rollout
 READS_INPUT = Probe(
     form=DICT, reads="input", script=(Episode(4), Episode(6, False, True), Episode(5))
 )
-start_methods = pytest.mark.parametrize("method", ["spawn", "forkserver", "fork"])
-rollouts = pytest.mark.parametrize("stop_at_end", [True, False], ids=["to-first-end", "nonstop"])
+start_methods = parametrize("method", ["spawn", "forkserver", "fork"])
+rollouts = parametrize("stop_at_end", [True, False], ids=["to-first-end", "nonstop"])
 
 
 @rule("STEP-1")
@@ -116,7 +115,7 @@ def test_step_input_in_a_collector(rl_make_collector: Maker[Collector]) -> None:
 
 @rule("STEP-4", level="should")
 @needs(Trait.STEP_INPUT)
-@pytest.mark.parametrize("use", ["edited", "twice"])
+@parametrize("use", ["edited", "twice"])
 def test_undeclared_input_reaches_the_env(rl_make_vector_env: Maker[VectorEnv], use: str) -> None:
     """An undeclared input that the caller edits, or steps from twice, reaches the env as given
     under every transport.

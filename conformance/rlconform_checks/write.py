@@ -7,18 +7,17 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
-import pytest
 
 from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import assert_same_rows, same_values
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, parametrize
 from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require, signed
 from pytest_rlconform.core.roles import Buffer, BufferPlan
 from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.rules import rule
 
 from .support import writes
-from .support.cases import needs
 from .support.ledger import FILLS, KEYS, LENGTH, Ledger, Write, identities, spell
 from .support.writes import INDEX_KINDS, explore_writes
 
@@ -33,7 +32,7 @@ WRITES: dict[str, Callable[[Ledger], Write]] = {
 
 
 @rule("WRITE-1")
-@pytest.mark.parametrize("kind", INDEX_KINDS)
+@parametrize("kind", INDEX_KINDS)
 def test_write_of_rows_changes_those_rows(rl_make_buffer: Maker[Buffer], kind: str) -> None:
     """A write of whole rows changes those rows and no others, or raises, for every kind of index
     (int, negative, slice, list, array, mask, tuple)."""
@@ -44,7 +43,7 @@ def test_write_of_rows_changes_those_rows(rl_make_buffer: Maker[Buffer], kind: s
 
 
 @rule("WRITE-2")
-@pytest.mark.parametrize("kind", INDEX_KINDS)
+@parametrize("kind", INDEX_KINDS)
 def test_write_of_a_key_changes_that_key(rl_make_buffer: Maker[Buffer], kind: str) -> None:
     """A write to one key, nested or not, at an index changes that key in those rows and nothing
     else, or raises."""
@@ -57,7 +56,7 @@ def test_write_of_a_key_changes_that_key(rl_make_buffer: Maker[Buffer], kind: st
 
 
 @rule("WRITE-2")
-@pytest.mark.parametrize("form", ["assign-column", "update-column"])
+@parametrize("form", ["assign-column", "update-column"])
 def test_write_of_a_whole_column(rl_make_buffer: Maker[Buffer], form: str) -> None:
     ledger = Ledger(rl_make_buffer, LENGTH)  # how the fill matters is for WRITE-4
     if not ledger.must_land(WRITES[form](ledger)):
@@ -91,14 +90,14 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
 
 
 @rule("WRITE-3")
-@pytest.mark.parametrize("use", ["read", "write-rows", "write-key"])
+@parametrize("use", ["read", "write-rows", "write-key"])
 def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer], use: str) -> None:
     """The index that comes with a sample reads and writes the sampled rows."""
     explore_writes(rl_make_buffer, "int", lambda ledger, _: use_a_sampled_index(ledger, use))
 
 
 @rule("WRITE-4")
-@pytest.mark.parametrize("form", WRITES)
+@parametrize("form", WRITES)
 def test_write_does_not_depend_on_the_fill(rl_make_buffer: Maker[Buffer], form: str) -> None:
     """A write acts the same on a part-full, an exactly full and a wrapped buffer."""
     results: dict[str, str] = {}
@@ -130,7 +129,7 @@ def what_works(make: Maker[Buffer], index: Any) -> str:
 
 
 @rule("WRITE-5", level="should")
-@pytest.mark.parametrize("chain", writes.CHAINS)
+@parametrize("chain", writes.CHAINS)
 def test_chained_write_is_never_lost(rl_make_buffer: Maker[Buffer], chain: str) -> None:
     """A chained write (index then key, or key then index) lands or raises; it is never lost
     silently.
@@ -240,7 +239,7 @@ BAD_WRITES: dict[str, Callable[[Ledger], None]] = {
 
 
 @rule("WRITE-7", level="should")
-@pytest.mark.parametrize("mistake", BAD_WRITES)
+@parametrize("mistake", BAD_WRITES)
 def test_write_that_raises_changes_nothing(rl_make_buffer: Maker[Buffer], mistake: str) -> None:
     """A write that raises changes nothing."""
     ledger = Ledger(rl_make_buffer, FILLS["part-full"])

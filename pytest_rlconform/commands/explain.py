@@ -1,10 +1,10 @@
 """`rlconform explain`."""
 
-import textwrap
 from argparse import Namespace
 
 from ..catalogue import rules_named
 from ..envs.rules import EnvRule
+from ..text import wrapped
 from . import CLEAN
 
 _LEVELS = {
@@ -27,9 +27,5 @@ def run(arguments: Namespace) -> int:
         print(rule.id)
         for label, text in fields.items():
             if text:
-                print(
-                    textwrap.fill(
-                        text, 100, initial_indent=f"  {label:<7}", subsequent_indent=" " * 9
-                    )
-                )
+                print(wrapped(text, f"  {label:<7}"))
     return CLEAN

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ..text import wrapped
 from . import generators
 from .bench import Bench
 from .calls import Call
@@ -32,8 +33,7 @@ def script(bench: Bench, fault: Fault, body: str) -> str:
     imports = [f"import {name}" for name in _MODULES if re.search(rf"\b{name}\.", code)]
     imports += ["", "import numpy as np", *bench.driver.imports]
     imports += ["import gymnasium"] * ("gymnasium." in code and "import gymnasium" not in imports)
-    title = "".join(c if c.isprintable() else " " for c in f"{fault.rule}: {fault.message}")
-    comment = textwrap.fill(title, 100, initial_indent="# ", subsequent_indent="# ")
+    comment = wrapped(" ".join(f"{fault.rule}: {fault.message}".split()), "# ", "# ")
     # A first line that is ours keeps Python from reading the message as a coding declaration.
     heading = "# A finding of pytest-rlconform. This script fails while the fault is there.\n#\n"
     return f"{heading}{comment}\n" + "\n".join(imports) + f"\n\n{code}\n"

@@ -1,30 +1,20 @@
 """A certificate in words, drawn from its entry in the JSON report."""
 
 import shlex
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..core.outcomes import Outcome
 from ..results import Result
-from ..text import printable
+from ..text import printable, wrapped
 from .rules import ENV_RULES
-
-_WIDTH = 100
 
 
 def _field(label: str, text: str, *, wrap: bool = True) -> Iterator[str]:
     lead = f"  {label:<9}"
     if text and wrap:
-        options: Any = {"break_on_hyphens": False, "break_long_words": False}
-        yield textwrap.fill(
-            printable(text),
-            _WIDTH,
-            initial_indent=lead,
-            subsequent_indent=" " * len(lead),
-            **options,
-        )
+        yield wrapped(text, lead)
     elif text:
         yield lead + printable(text)
 

@@ -1,11 +1,10 @@
 """Changes in words, for a terminal. Variants that changed alike are told once."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..text import printable
+from ..text import printable, wrapped
 from .changes import Entry
 
 # The worst last, where it is seen.
@@ -59,14 +58,7 @@ def describe_changes(changes: Sequence[Entry]) -> Iterator[str]:
         fields = {"was": first["before"], "now": first["after"], "seen": first["message"]}
         for label, text in (fields | {"in": variants_of(group), "note": first["note"]}).items():
             if text:
-                options: Any = {"break_on_hyphens": False, "break_long_words": False}
-                yield textwrap.fill(
-                    printable(text),
-                    100,
-                    initial_indent=f"  {label:<6}",
-                    subsequent_indent=" " * 8,
-                    **options,
-                )
+                yield wrapped(text, f"  {label:<6}")
         yield ""
 
 

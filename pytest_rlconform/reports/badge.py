@@ -3,15 +3,15 @@
 from collections import Counter
 
 from ..gate.changes import has_blocking_change
-from .merge import Report, is_complete, runs_of
+from .merge import Report, columns_of, is_complete
 
 _GREEN, _YELLOW, _RED, _GREY = "#2e7d32", "#9a6700", "#c62828", "#6e7781"
 
 
 def _standing(report: Report) -> tuple[str, str]:
     # Of each subject, the last run: an earlier release's failures are not today's.
-    latest = {r["subject"]: run for run in runs_of(report) for r in run["results"]}
-    results = [r for run in runs_of(report) for r in run["results"] if latest[r["subject"]] is run]
+    latest = {column.results[0]["subject"]: column for column in columns_of(report)}
+    results = [result for column in latest.values() for result in column.results]
     counts = Counter(
         "known" if r.get("waived") or r.get("change") == "expected" else r["outcome"]
         for r in results

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -53,7 +54,7 @@ TORCH = ("torch_batched", "torch_single")
 
 
 def zoo(*, faulty):
-    for name in NUMPY + TORCH:
+    for name in NUMPY + (TORCH if find_spec("torchrl") else ()):
         module = importlib.import_module(f"{__package__}.zoo.{name}")
         for env in vars(module).values():
             own = inspect.isclass(env) and env.__module__ == module.__name__

@@ -50,6 +50,9 @@ function stream(lanes, caption) {
   return [make("div.scroll", {}, make("table.stream", {}, head, rows)), make("p.soft", {}, caption)];
 }
 
+const streamOf = (result) =>
+  result?.picture?.length && stream(result.picture, `From ${result.variant}. "e2 s5" is an observation of episode 2, step 5.`);
+
 function episode(finding) {
   const first = Math.max(0, finding.step - 11);
   const actions = finding.actions.length === finding.step ? finding.actions : [];
@@ -98,7 +101,6 @@ function resultCard(group, position) {
   const column = data.columns[first.place];
   const signatures = first.signature.split(" + ");
   const own = (column.certificate?.findings ?? []).filter((f) => f.rule === first.rule && signatures.includes(f.signature));
-  const caption = `From ${first.variant}. A cell says which episode and step it holds, where that is known.`;
   const heading = [
     make("span.tag", {}, first.outcome),
     make("b", {}, first.rule),
@@ -110,7 +112,7 @@ function resultCard(group, position) {
   const fields = () => [
     ["rule", data.rules[first.rule]],
     ...(own.length ? own.flatMap(findingFields) : [["seen", first.message]]),
-    ["stream", first.picture?.length && stream(first.picture, caption)],
+    ["stream", streamOf(first)],
     ["in", listed(group)],
     ["note", first.waived || first.note],
     ["rerun", code(first.rerun)],
@@ -128,8 +130,18 @@ function changeCard(group, position) {
     code(`${first.before || "none"} → ${first.after || "none"}`),
     group.length > 1 && make("span.soft", {}, `${number(group.length)} variants`),
   ];
-  const fields = () => [["rule", data.rules[first.rule]], ["seen", first.message], ["in", listed(group)], ["note", first.note]];
-  return card(TONES[first.kind] ?? "blocked", heading, fields, position === 0 && first.kind === "trajectory");
+  const fields = () => {
+    const now = results.findLast((r) => r.subject === first.subject && r.rule === first.rule && r.variant === first.variant);
+    return [
+      ["rule", data.rules[first.rule]],
+      ["seen", first.message],
+      ["stream", streamOf(now)],
+      ["in", listed(group)],
+      ["note", first.note],
+      ["script", folded(now?.script)],
+    ];
+  };
+  return card(TONES[first.kind] ?? "blocked", heading, fields, position === 0);
 }
 
 function paged(groups, toCard, limit = PAGE) {
@@ -152,7 +164,8 @@ function matrixCell(rule, place, own) {
   const pressed = state.cell?.rule === rule && state.cell.place === place;
   const title = [...groupBy(own, (result) => result.outcome)].map(([name, all]) => `${all.length} ${name}`).join(", ");
   const onclick = () => update({ cell: pressed ? null : { rule, place } });
-  const label = own.length === 1 || worst === "unsupported" ? worst : `${count}/${own.length} ${worst}`;
+  const tried = own.filter((result) => result.outcome !== "unsupported").length;
+  const label = tried < 2 ? worst : `${count}${count < tried ? ` of ${tried}` : ""} ${worst}`;
   return make("td", {}, make(`button.cell.${worst}`, { title, onclick, ariaPressed: String(pressed) }, label));
 }
 
@@ -176,6 +189,7 @@ function matrix(matching) {
 }
 
 const matrixBox = make("div.matrix");
+const changesBox = make("section.changes");
 const listBox = make("section.results");
 
 function update(changes = {}) {
@@ -186,14 +200,18 @@ function update(changes = {}) {
   const { cell } = state;
   const chosen = matching.filter((result) => (cell ? result.rule === cell.rule && result.place === cell.place : state.outcomes.has(result.outcome)));
   const key = (result) => JSON.stringify([result.place, result.rule, result.outcome, isKnown(result), result.signature || result.message]);
-  const groups = [...groupBy(chosen, key).values()].sort((a, b) => isKnown(a[0]) - isKnown(b[0]) || rank(a[0]) - rank(b[0]));
+  const groups = [...groupBy(chosen, key).values()].sort((a, b) => isKnown(a[0]) - isKnown(b[0]) || rank(a[0]) - rank(b[0]) || b[0].place - a[0].place);
   const title = cell ? `${cell.rule} on ${data.columns[cell.place].title}` : "Results";
+  const changed = (data.changes?.groups ?? []).filter((group) =>
+    cell ? group[0].rule === cell.rule : state.words.every((word) => JSON.stringify(group).toLowerCase().includes(word)),
+  );
+  changesBox.replaceChildren(...(changed.length ? [make("h2", {}, "Changes"), ...paged(changed, changeCard, 15)] : []));
   matrixBox.replaceChildren(matrix(matching));
   listBox.replaceChildren(
     make("h2", {}, `${title} `, make("span.soft", {}, chosen.length ? `${number(chosen.length)} checks, grouped by cause` : "none match")),
     ...paged(groups, resultCard),
   );
-  if (cell) listBox.scrollIntoView({ block: "nearest" });
+  if (cell) listBox.parentElement.scrollTop = 0;
 }
 
 function filters() {
@@ -226,12 +244,11 @@ const headline = [
   !data.complete && "The run stopped early, so some checks are not here.",
   data.changes && `${data.changes.tally[0].toUpperCase()}${data.changes.tally.slice(1)}.`,
 ];
-const changes = data.changes?.groups.length && make("section.changes", {}, make("h2", {}, "Changes"), paged(data.changes.groups, changeCard, 10));
 document.body.append(
   make("h1", {}, "RL conformance"),
   make("p.headline", {}, make("b", {}, headline.filter(Boolean).join(" "))),
   make("div", {}, data.columns.map(coverage)),
   filters(),
-  make("main", {}, matrixBox, make("div", {}, changes, listBox)),
+  make("main", {}, matrixBox, make("div.details", {}, changesBox, listBox)),
 );
 update();

@@ -7,13 +7,14 @@ import venv
 import zipfile
 
 import pytest
+import yaml
 from packaging.version import Version
 
 from pytest_rlconform.commands.bisect import search
 from pytest_rlconform.sides.overlay import Unusable
 
 from ..backends.releases import overlay
-from ..harness import command, environment
+from ..harness import ROOT, command, environment
 
 SOURCE = """
 import gymnasium as gym
@@ -188,3 +189,46 @@ def test_torchrl_regression_and_its_script(tmp_path):
             [sys.executable, "bug.py"], cwd=tmp_path, env=environment(overlay(release))
         )
         assert shown.returncode == status
+
+
+@pytest.mark.parametrize(
+    ("recipe", "variables", "record"),
+    [
+        (
+            "library",
+            {"BACKEND": "tests.gate.library:BACKEND"},
+            "pytest -p rlconform --rl-backend $BACKEND --rl-{}",
+        ),
+        ("env", {"TARGET": "walk:Walk"}, "rlconform certify $TARGET --{}"),
+        ("upgrade", {"PROJECT": "walk", "SUBJECT": "--env=walk:Walk", "BASE": "HEAD"}, ""),
+    ],
+)
+def test_ci_recipe_is_green_until_something_gets_worse(index, tmp_path, recipe, variables, record):
+    (job,) = yaml.safe_load((ROOT / "examples" / "ci" / f"{recipe}.yml").read_text())[
+        "jobs"
+    ].values()
+    steps = {step.get("name"): step.get("run") for step in job["steps"]}
+    assert variables.keys() == job["env"].keys()
+    places = {"UV_DEFAULT_INDEX": index.as_uri(), "RLCONFORM_CACHE": str(index / "cache")}
+    places |= {"GITHUB_STEP_SUMMARY": "summary", "PYTHONDONTWRITEBYTECODE": "1"}
+    places["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+
+    def shell(script, **more):
+        env = environment(**variables, **places, **more)
+        return subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=env).returncode
+
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.rlconform]\nsteps = 200\nrule = "STEP-1"'
+        if recipe == "library"
+        else "[tool.rlconform]\nsteps = 200"
+    )
+    (tmp_path / "walk.py").write_text(source())
+    (tmp_path / "requirements.txt").write_text("numpy\nwalk==2.0  # pinned\n")
+    shell("git init -q; git add .; git -c user.name=a -c user.email=a@example.org commit -qm a")
+    flags = (
+        "baseline=rlconform-baseline.json --" + "rl-" * (recipe == "library") + "update-baseline"
+    )
+    assert shell(record.format(flags)) == shell(steps["Check"]) == 0
+    (tmp_path / "walk.py").write_text(source(size=5))
+    assert (shell(steps["Check"], RELEASE="swaps"), shell(steps["Summarise"])) == (1, 0)
+    assert "regression" in (tmp_path / "summary").read_text()

@@ -30,13 +30,21 @@ def comparison(folder: Path, backend: str, rule: str, *releases: str) -> None:
         "--rl-observe",
     )
     runs = [
-        partial(pytest_in, folder, *options, env=environment(overlay(Environment(), [pin])))
+        partial(
+            pytest_in,
+            folder,
+            *options,
+            env=environment(overlay(Environment(), [pin]), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
+        )
         for pin in pins
     ]
 
     def side_by_side() -> None:
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda run: run(), runs))
+            assert all(
+                run.status in (0, 1) and "passed" in run.output
+                for run in pool.map(lambda run: run(), runs)
+            )
 
     asked = (
         "compare",

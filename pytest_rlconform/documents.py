@@ -34,7 +34,11 @@ def _parse(text: str, path: Path) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_doubled_keys)
     except json.JSONDecodeError as error:
-        ends_early = not text[error.pos :].strip() or not text.rstrip().endswith("}")
+        ends_early = (
+            not text[error.pos :].strip()
+            or "Unterminated" in error.msg
+            or text.count("{") > text.count("}")
+        )
         cause = "it is empty or cut short" if ends_early else "it is not valid JSON"
         raise UsageError(f"{path}, line {error.lineno}: {cause} ({error.msg})") from None
     except (ValueError, RecursionError) as error:

@@ -63,14 +63,14 @@ def test_write_of_a_whole_column(rl_make_buffer: Maker[Buffer], form: str) -> No
         raise ledger.unsupported()
 
 
-def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
+def use_a_sampled_index(ledger: Ledger, use: str) -> None:
     rows, index = ledger.buffer.sample(4)
     rows = rows.copy()
     ledger.history.append(f"sample, with index {spell(index)}")
     if use == "read":
         with signed("misaddressed:read"):
             assert_same_rows(ledger.buffer.read(index), rows, f"{ledger.story}; read it")
-        return True
+        return
     stored, sampled = identities(ledger.model), identities(rows)
     require(set(sampled) <= set(stored), "invented:row", f"{ledger.story}: a row is not stored")
     cells = np.unravel_index([stored.index(row) for row in sampled], ledger.model.shape)
@@ -86,14 +86,18 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> bool:
     place = tuple(axis.reshape(rows.shape) for axis in cells)
     if not ledger.must_land(Write(f"{use} there", place, change, call)) and ledger.refusal:
         raise ledger.refusal  # this rule has no "or raises"
-    return True
 
 
 @rule("WRITE-3")
 @parametrize("use", ["read", "write-rows", "write-key"])
 def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer], use: str) -> None:
     """The index that comes with a sample reads and writes the sampled rows."""
-    explore_writes(rl_make_buffer, "int", lambda ledger, _: use_a_sampled_index(ledger, use))
+
+    def act(ledger: Ledger, _: Any) -> bool:
+        use_a_sampled_index(ledger, use)  # of the exploring, only the fills and extends matter
+        return True
+
+    explore_writes(rl_make_buffer, "int", act)
 
 
 @rule("WRITE-4")

@@ -59,12 +59,14 @@ def load_episodes(recorded: Any, folder: Path) -> list[Episode]:
     episodes = []
     for number, entry in enumerate(entries, 1):
         is_episode = isinstance(entry, Mapping) and _is_list(entry.get("actions"))
-        seed = entry.get("seed", 0) if is_episode else None
-        if type(seed) is not int or seed < 0 or entry.keys() - {"seed", "actions"}:
+        if not is_episode or entry.keys() - {"seed", "actions"}:
             raise UsageError(
                 f'{name}: episode {number} is not like {{"seed": 3, "actions": [...]}}'
             )
-        episodes.append(Episode(seed, list(entry["actions"])))
+        seed = entry.get("seed", 0)
+        if not isinstance(seed, int | float | np.integer) or not 0 <= seed < 2**63 or seed % 1:
+            raise UsageError(f"{name}: the seed of episode {number}, {seed!r}, is no whole number")
+        episodes.append(Episode(int(seed), list(entry["actions"])))
     return episodes
 
 

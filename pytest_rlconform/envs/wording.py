@@ -8,6 +8,7 @@ from typing import Any
 from ..core.outcomes import Outcome
 from ..results import Result
 from ..text import printable, wrapped
+from .routes import ROUTES
 from .rules import ENV_RULES
 
 
@@ -89,8 +90,13 @@ def _not_covered(coverage: Mapping[str, Any], results: Sequence[Result]) -> Iter
                 f"{', '.join(rules)}: a fault of the suite, not a verdict on the env\n{message}",
                 wrap=False,
             )
-    others = dict.fromkeys(r.rule for r in results if r.outcome == Outcome.UNSUPPORTED)
-    yield from _field("not apt", ", ".join(others))
+    applied = {result.rule for result in results if result.outcome != Outcome.UNSUPPORTED}
+    yield from _field(
+        "n/a", ", ".join(dict.fromkeys(r.rule for r in results if r.rule not in applied))
+    )
+    for result in results:  # a backend that was asked for by name
+        if result.outcome == Outcome.UNSUPPORTED and result.variant in ROUTES:
+            yield from _field("not run", f"{result.variant}: {result.message}")
 
 
 def describe(entry: Mapping[str, Any], results: Sequence[Result]) -> Iterator[str]:

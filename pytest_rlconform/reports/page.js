@@ -42,7 +42,7 @@ function stream(lanes, caption) {
   const steps = Array.from({ length: Math.min(end - first, 200) }, (_, offset) => first + offset);
   const cell = (lane, step) => {
     const label = lane.cells[step - lane.first];
-    if (lane.wrong.includes(step)) return make("td.wrong", { title: "wrong" }, `✗ ${label ?? ""}`);
+    if (lane.wrong.includes(step)) return make("td.wrong", { title: "wrong" }, `✗ ${(label ?? "").replace(" → ", "\n→ ")}`);
     return label === undefined ? make("td.gap") : make("td", {}, label);
   };
   const rows = lanes.map((lane) => make("tr", {}, make("th", {}, lane.name), steps.map((step) => cell(lane, step))));
@@ -51,7 +51,7 @@ function stream(lanes, caption) {
 }
 
 const streamOf = (result) =>
-  result?.picture?.length && stream(result.picture, `From ${result.variant}. "e2 s5" is an observation of episode 2, step 5.`);
+  result?.picture?.length && stream(result.picture, `From ${result.variant}. "e2 s5" is from episode 2, step 5, and → leads to the next observation.`);
 
 function episode(finding) {
   const first = Math.max(0, finding.step - 11);

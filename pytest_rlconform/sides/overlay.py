@@ -17,7 +17,6 @@ from filelock import FileLock
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
-from platformdirs import user_cache_path
 from uv import find_uv_bin
 
 from ..errors import UsageError
@@ -36,7 +35,8 @@ class Unusable(UsageError):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("RLCONFORM_CACHE") or user_cache_path("rlconform")).absolute()
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("RLCONFORM_CACHE") or caches / "rlconform").absolute()
 
 
 def digest(*parts: object) -> str:

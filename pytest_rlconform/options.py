@@ -63,6 +63,7 @@ FOR_AN_ENV = {
     "gentle": ("flag", "", "play no extreme or held action, as for hardware"),
     "tolerance": ("number", "T", "absolute and relative, when two runs are compared (default: 0)"),
     "ignore": ("names", "KEY", "a key that may differ between runs, such as info.time; repeatable"),
+    "not-a-mask": ("names", "NAME", "a key or method that only looks like an action mask"),
     "policy": ("path", "NAME", "also play your policy: module:function or file.py:function"),
     "actions": ("path", "FILE", "also play recorded actions, from a .json or .npy file"),
     "waive": ("pairs", "RULE[/SIGNATURE]=REASON", "accept a rule's findings; repeatable"),

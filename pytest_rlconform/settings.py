@@ -3,6 +3,7 @@
 import ast
 import math
 import multiprocessing
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -50,7 +51,10 @@ def _read_table(path: Path) -> dict[str, Any]:
         document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from None
-    table = document.get("tool", {}).get("rlconform", {})
+    tools = document.get("tool", {})
+    for name in {"pytest-rlconform", "pytest_rlconform"} & tools.keys():
+        raise UsageError(f"{path}: the table is [tool.rlconform], not [tool.{name}]")
+    table = tools.get("rlconform", {})
     return _validate(table, [*_IN_THE_FILE, "for"], "tool.rlconform", path)
 
 
@@ -80,8 +84,15 @@ class Settings:
         self.typed = {key: value for key, value in typed.items() if value is not None}
         self.folder, self.root = folder, root
         self.table = _read_table(root / "pyproject.toml") if read else {}
+        self.own = {
+            self._name(env, root): table for env, table in self.table.get("for", {}).items()
+        }
         self.backends, self.rules = self.names("backend"), self.names("rule")
-        self.envs = list(dict.fromkeys(target.strip() for target in self.listed("env")))
+        named = {
+            self._name(target, self.folder_of("env")): target.strip()
+            for target in self.listed("env")
+        }
+        self.envs, self.as_typed = list(named), named
         self.strict: bool = self.get("strict") or False
         self.start_method: str | None = self.get("start-method")
         self.hang_seconds: float | None = self.get("hang-seconds")
@@ -101,8 +112,20 @@ class Settings:
         if self.hang_seconds is not None and not 0 < self.hang_seconds < math.inf:
             raise UsageError(f"hang-seconds must be a positive number, not {self.hang_seconds}")
 
+    def _name(self, target: str, folder: Path) -> str:
+        """A file of the project has one name, however it is reached: its path from the root."""
+        place, _, factory = target.strip().rpartition(":")
+        path = (
+            Path(os.path.abspath(folder / Path(place).expanduser()))
+            if place.endswith(".py")
+            else None
+        )
+        if path and path.is_relative_to(self.root):
+            return f"{path.relative_to(self.root).as_posix()}:{factory}"
+        return target.strip()
+
     def _layers(self, env: str) -> list[Mapping[str, Any]]:
-        return [self.table, self.table.get("for", {}).get(env, {}), self.typed]
+        return [self.table, self.own.get(env, {}), self.typed]
 
     def get(self, key: str, env: str = "") -> Any:
         return next((layer[key] for layer in self._layers(env)[::-1] if key in layer), None)

@@ -73,8 +73,8 @@ def _parser() -> argparse.ArgumentParser:
 def settings_from(arguments: argparse.Namespace) -> Settings:
     typed = {key: vars(arguments).get(key.replace("-", "_")) for key in OPTIONS}
     typed["env"] = typed["env"] or None
-    root = root_above(Path.cwd())
-    return Settings(typed, Path.cwd(), root, read=not getattr(arguments, "no_config", False))
+    read = not getattr(arguments, "no_config", False)
+    return Settings(typed, Path.cwd(), root_above(Path.cwd()) if read else Path.cwd(), read=read)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -17,6 +17,7 @@ def run(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     question = Question.of(settings, observe=True)
     sides = Side(arguments.old), Side(arguments.new)
+    question.require_in_both(*sides)
     with question.put_to(sides[0]) as first:
         if "single-instance" in question.arguments:
             first.report()  # there may be only one at a time

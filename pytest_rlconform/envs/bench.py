@@ -24,6 +24,7 @@ class Bench:
         self.target, self.meter, self.single = target, meter, single
         self.kind: type[Driver]
         self.driver: Driver  # the latest, for what is the same of all
+        self.not_masks: Sequence[str] = ()
         self.arguments: dict[str, Any] = {}  # beyond the user's own
         self.trail: Sequence[Call] = ()  # what is being played, in case a call is fatal
         self.position = -1
@@ -41,7 +42,7 @@ class Bench:
         if (kind := driver_for(env)) is None:
             made = "None" if env is None else f"a {type(env).__module__}.{type(env).__qualname__}"
             raise UsageError(f"{self.target.name} made {made}, which is none of {KNOWN}")
-        self.kind, self.driver = kind, kind(env)
+        self.kind, self.driver = kind, kind(env, self.not_masks)
         self.driver.declare()
         if not self.single:
             with suppress(Blocked):
@@ -56,7 +57,7 @@ class Bench:
             return self.driver
         self.meter.tick()
         try:
-            driver = self.kind(self.target.build(**self.arguments))
+            driver = self.kind(self.target.build(**self.arguments), self.not_masks)
             driver.declare()
         except (Exception, SystemExit) as error:
             advice = "if there can be only one, use single-instance mode"
@@ -82,10 +83,10 @@ class Bench:
         return frame
 
     def play(
-        self, calls: Sequence[Call], *, disturbed: bool = True
+        self, calls: Sequence[Call], *, disturbed: bool = True, on: Driver | None = None
     ) -> Generator[tuple[int, Frame | Fault], None, None]:
         """Each instance is built when it is first called. `self.driver` is the main one."""
-        live: dict[bool, Driver] = {}
+        live: dict[bool, Driver] = {False: on} if on else {}
         try:
             for index, call in enumerate(calls):
                 if call.extra and not disturbed:
@@ -108,20 +109,22 @@ class Bench:
                 if call.verb == "close":
                     del live[call.other]
         finally:
-            for driver in live.values():
+            for driver in set(live.values()) - {on}:
                 self.release(driver)
 
     def _is_legal(self, driver: Driver, verb: str, argument: Any) -> bool:
         if verb != "step":
-            return verb not in ("reset_rows", "copy") or not driver.over
+            return verb not in ("reset_rows", "copy", "look") or not driver.over
         try:
             return not driver.over and driver.allows(argument)
         except Exception:  # from the env's mask method, which exploring has reported
             return False
 
-    def record(self, calls: Sequence[Call], *, disturbed: bool = False) -> Tape:
+    def record(
+        self, calls: Sequence[Call], *, disturbed: bool = False, on: Driver | None = None
+    ) -> Tape:
         """A snapshot for each call that both runs make."""
-        with closing(self.play(calls, disturbed=disturbed)) as run:
+        with closing(self.play(calls, disturbed=disturbed, on=on)) as run:
             return [snapshot(frame) for index, frame in run if not calls[index].extra]
 
 

@@ -10,6 +10,7 @@ Verb = Literal[
     "reset_rows",
     "step",
     "render",
+    "look",
     "copy",  # go on with a copy, made by "deepcopy" or by "pickle"
     "close",
     "seed_globals",

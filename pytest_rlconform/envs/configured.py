@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from difflib import get_close_matches
 from importlib.util import find_spec
 
 from ..errors import UsageError
@@ -28,6 +29,13 @@ def _backends(settings: Settings, env: str) -> list[str]:
 
 
 def plan_for(settings: Settings, env: str) -> Plan:
+    # Settings such as `gentle` protect hardware, so a misspelt table must not pass unseen.
+    strays = settings.own.keys() - {*settings.envs, *settings.table.get("env", ())}
+    if env not in settings.own and (near := get_close_matches(env, strays, 1, 0.9)):
+        raise UsageError(
+            f'pyproject.toml has settings for "{near[0]}", but none for "{env}". '
+            f"If these are two envs, give each a table, even an empty one."
+        )
     waivers = []
     for name, reason in settings.pairs("waive", env).items():
         rule, _, signature = name.partition("/")
@@ -46,6 +54,7 @@ def plan_for(settings: Settings, env: str) -> Plan:
         gentle=bool(settings.get("gentle", env)),
         tolerance=settings.get("tolerance", env) or 0.0,
         ignore=settings.names("ignore", env),
+        not_masks=settings.names("not-a-mask", env),
         policy=policy,
         actions=settings.path("actions", actions) if actions else None,
         backends=_backends(settings, env),
@@ -59,7 +68,12 @@ def plan_for(settings: Settings, env: str) -> Plan:
 
 
 def _rerun(settings: Settings, env: str, rule: str) -> str:
-    words = ["rlconform", "certify", env, f"--rule={rule}"]
+    words = [
+        "rlconform",
+        "certify",
+        settings.as_typed[env] if "env" in settings.typed else env,
+        f"--rule={rule}",
+    ]
     for key, value in settings.typed.items():
         if key in (*FOR_AN_ENV, "backend", "hang-seconds", "start-method"):
             values = value if isinstance(value, list) else [value]
@@ -69,7 +83,11 @@ def _rerun(settings: Settings, env: str, rule: str) -> str:
 
 def certify_as_set(settings: Settings, env: str, *, echo: bool = False) -> Certificate:
     plan = plan_for(settings, env)
-    certificate = run(Target(env, settings.folder_of("env"), plan.arguments), plan, echo=echo)
+    certificate = run(
+        Target(settings.as_typed[env], settings.folder_of("env"), plan.arguments, title=env),
+        plan,
+        echo=echo,
+    )
     for result in certificate.results:
         result.rerun = _rerun(settings, env, result.rule)
     folder = settings.path("replays", settings.get("replays") or ".rlconform")

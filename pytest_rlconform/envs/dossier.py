@@ -1,8 +1,10 @@
 """The episodes that exploring found, cut into the trials that later stages replay."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, cycle
+from typing import Any
 
 from .calls import Call, Episode
 from .plan import STEPS
@@ -15,6 +17,8 @@ class Dossier:
     episodes: list[Episode] = field(default_factory=list)  # seeded, each with a step
     steps: int = 0
     frame_bytes: int = 1
+    # All that one instance was put through, and its run of the first trial after that.
+    old_age: tuple[Callable[[], list[Call]], list[Any]] | None = None
 
     @property
     def share(self) -> int:
@@ -31,7 +35,7 @@ class Dossier:
             )
             for e in self.episodes[:12]
         ]
-        return replace(self, episodes=episodes)
+        return replace(self, episodes=episodes, old_age=None)
 
     @cached_property
     def trials(self) -> list[list[Call]]:

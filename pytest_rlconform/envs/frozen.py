@@ -165,8 +165,9 @@ class Difference:
 
     def beyond(self, tolerance: float) -> Array:
         """Which elements differ. The tolerance is absolute and relative, and for floats alone."""
-        if not self.is_numeric:
-            return np.array(True)
+        if not self.is_numeric:  # NaT, like NaN, is not equal to itself
+            scalars = isinstance(self.first, np.generic) and isinstance(self.second, np.generic)
+            return np.array(not scalars or repr(self.first) != repr(self.second))
         if "f" not in (self.first.dtype.kind, self.second.dtype.kind):
             return np.asarray(self.first != self.second)
         close = np.isclose(self.first, self.second, tolerance, tolerance, equal_nan=True)

@@ -1,7 +1,7 @@
 """Find an action mask by the names that authors give one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -46,14 +46,21 @@ def plain_keys(info: Any) -> list[Any]:
     ]
 
 
-def find_mask(dial: Dial, tree: Mapping[Any, Any]) -> tuple[str, Any] | None:
+def find_mask(
+    dial: Dial, tree: Mapping[Any, Any], not_masks: Container[str]
+) -> tuple[str, Any] | None:
     """The first entry that has a mask's name and fits the dial. A bare "mask" comes last."""
     named = _named(tree, [])
     if len(named) > 1:
         named.sort(key=lambda entry: len(entry[0]) <= len("masks"))
     for name, found in named:
         mask = dial.read_mask(found, lists="mask" not in name.lower())
-        if mask is not None:
+        # A bare "mask" that forbids everything is more likely about padding.
+        if (
+            mask is not None
+            and name not in not_masks
+            and not (name in ("mask", "masks") and forbids_all(mask))
+        ):
             return name, mask
     return None
 

@@ -43,6 +43,7 @@ class Plan:
     gentle: bool = False
     tolerance: float = 0.0
     ignore: Sequence[str] = ()
+    not_masks: Sequence[str] = ()
     policy: Callable[..., Any] | str | None = None
     actions: Sequence[Any] | Path | str | None = None
     backends: Sequence[str] = ()
@@ -54,7 +55,7 @@ class Plan:
     fingerprint: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("ignore", "backends", "rules"):
+        for name in ("ignore", "not_masks", "backends", "rules"):
             if isinstance(value := getattr(self, name), str):
                 object.__setattr__(self, name, [value])
         for name in ("steps", "max_seconds", "hang_seconds"):

@@ -134,7 +134,8 @@ _declare(
     17,
     "A partial reset restarts its rows, and touches no other.",
     harm="Whenever one row ends, others jump in mid-episode with no flag to say so.",
-    fix="Apply the reset mask to every piece of state, hidden state and step counters included.",
+    fix="Apply the reset mask to every piece of state, hidden state and step counters included. "
+    "If it is applied, look for a reduction over the batch in the step.",
 )
 _declare(
     18,

@@ -64,6 +64,7 @@ def _call_source(bench: Bench, call: Call, before: str = "") -> str:
         return driver.seed_generators_source(argument)
     return {
         "render": "picture = env.render()",
+        "look": driver.look_source(),
         "close": "env.close()",
         "seed_globals": f"seed_globals({argument})",
         "copy": "env = copy.deepcopy(env)"
@@ -118,6 +119,8 @@ def _blocks(
 
 
 def one_run(bench: Bench, fault: Fault, calls: Sequence[Call]) -> str:
+    if fault.kind == "no-legal-action" and not fault.check:
+        return ""  # at a reset there is no end flag to ask for, and the mask could be anywhere
     marks, last = {}, f"assert {fault.check}" if fault.check else ""
     if fault.watch:
         driver = bench.driver
@@ -132,11 +135,13 @@ def one_run(bench: Bench, fault: Fault, calls: Sequence[Call]) -> str:
 
 def run_source(bench: Bench, fault: Fault, calls: Sequence[Call], element: str = "") -> str:
     """A function that plays the trial, and returns the value that differed."""
-    path = fault.path
+    path, marks = fault.path, {}
     if not path or path[0] in _ROOTS_OF_NO_VARIABLE:
         path = bench.driver.observation_path
     value = bench.driver.snapshot_source(expression(path)) + element
-    lines = "\n".join(_blocks(bench, calls, {}))
+    if fault.at < len(calls) - 1:  # what spoils the next run may come later in this one
+        marks, value = {fault.at: ("", f"\nseen = {value}")}, "seen"
+    lines = "\n".join(_blocks(bench, calls, marks))
     return f"def run(disturbed):\n{indented(lines)}\n    return {value}\n\n\n"
 
 

@@ -21,6 +21,8 @@ from .rules import ENV_RULES
 from .shrink import Retry, Shrinker
 from .witness import Witnesses
 
+_KNOWN_CLOCKS = ("info.episode.t", "info.final_info.episode.t")  # of RecordEpisodeStatistics
+_SLIGHT_HARM = "None, unless training reads this key or needs runs that repeat to the last bit."
 _ROUNDING = 1e-6
 _SHRINK_CALLS = 3000
 _SHRINK_SHARE = 0.04  # of the time cap, for each finding
@@ -32,6 +34,7 @@ Writer = Callable[[Bench, Fault, Sequence[Call]], str]
 class Sitting:
     def __init__(self, bench: Bench, plan: Plan) -> None:
         self.bench, self.plan, self.dossier = bench, plan, Dossier()
+        bench.not_masks = plan.not_masks
         self.tapes: dict[int, Tape] = {}
         self.lanes: list[Lane] = []
         self.shrunk = 0
@@ -41,7 +44,7 @@ class Sitting:
         self.minutes, self.so_far = Minutes(), so_far
         self.loss, self.lost_twice = loss, lost_twice
         # The keys whose slight differences are reported already.
-        self.quiet: set[str] = so_far.facts.get("quiet", set())
+        self.quiet: set[str] = so_far.facts.get("quiet", set(_KNOWN_CLOCKS))
         self.minutes.facts["quiet"] = self.quiet
         self._settled: dict[Path, bool] = {}
 
@@ -194,7 +197,7 @@ class Sitting:
                 if isinstance(frame, Fault):
                     inspection.note(replace(frame, at=index), index)
                     break
-                if frame is not SKIPPED and calls[index].verb.startswith(("reset", "step")):
+                if frame is not SKIPPED and calls[index].verb.startswith(("reset", "step", "look")):
                     inspection.see(index, frame)
             assert inspection
             inspection.flush()
@@ -230,7 +233,7 @@ class Sitting:
                 outcome="warn" if fault.soft or rule.level == "should" else "fail",
                 signature=signature,
                 message=fault.message,
-                harm=rule.harm,
+                harm=_SLIGHT_HARM if fault.kind in ("info", "rounding") else rule.harm,
                 fix=fault.fix or rule.fix,
                 key=dotted(fault.path),
                 seed=seed,

@@ -44,6 +44,13 @@ def with_favourites(dial: Dial, rng: Rng) -> Iterator[Any]:
             yield palette[pick] if pick < 3 else fresh
 
 
+def in_phases(dial: Dial, rng: Rng) -> Iterator[Any]:
+    """All the way there, and all the way back."""
+    numbers = rng.permutation(2).tolist() + rng.integers(8, size=2).tolist()
+    for number in cycle(numbers):
+        yield from repeat(dial.landmark(rng, number), int(rng.integers(15, 110)))
+
+
 def in_turns(dial: Dial, rng: Rng) -> Iterator[Any]:
     return cycle(_palette(dial, rng, int(rng.integers(2, 5))))
 
@@ -58,7 +65,18 @@ def repertoire(gentle: bool) -> Iterator[Tactic]:
     if gentle:
         return repeat(partial(at_random, gentle=True))
     held: Iterator[Tactic] = (partial(holding, number % 16) for number in count())
-    others = cycle([in_runs, with_favourites, at_random, at_extremes, with_favourites, in_turns])
+    others = cycle(
+        [
+            in_runs,
+            with_favourites,
+            in_phases,
+            at_random,
+            at_extremes,
+            with_favourites,
+            in_phases,
+            in_turns,
+        ]
+    )
     rest = (next(held if turn % 3 == 1 else others) for turn in count())
     return chain([at_random, next(held), next(held), next(held)], rest)
 

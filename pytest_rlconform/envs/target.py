@@ -70,6 +70,7 @@ class Target:
     folder: Path = field(default_factory=Path.cwd)
     arguments: Mapping[str, Any] = field(default_factory=dict)
     spec: Any = None  # an id may be registered in the caller's process alone
+    title: str = ""  # in reports, if not as given
 
     def __post_init__(self) -> None:
         if isinstance(self.given, str):
@@ -81,7 +82,7 @@ class Target:
     @property
     def name(self) -> str:
         if isinstance(self.given, str):
-            return self.given
+            return self.title or self.given
         named = getattr(self.given, "func", self.given)
         return str(getattr(named, "__qualname__", type(named).__qualname__))
 

@@ -37,6 +37,7 @@ class Witnesses:
     def __init__(self, target: Target) -> None:
         self.pipes: dict[int, Connection] = {}
         self.problem = ""
+        self.first_run: Tape | None = None
         try:
             parcel = Parcel(target).pack()
         except Exception as error:
@@ -61,7 +62,14 @@ class Witnesses:
             raise OutOfTime
         if isinstance(answer, str):
             raise Blocked(f"the env did not run in a new interpreter: {answer}")
+        self.first_run = self.first_run or answer
         return answer
+
+    def first_two_runs(self, bench: Bench, calls: Sequence[Call]) -> tuple[Tape, Tape]:
+        """Of one process. These are the calls that it was first given, if it has been asked."""
+        hash_seed = self.hash_seeds[0]
+        first = self.first_run or self.record(hash_seed, bench, calls)
+        return first, self.record(hash_seed, bench, calls)
 
     @property
     def hash_seeds(self) -> list[int]:

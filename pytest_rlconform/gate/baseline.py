@@ -93,11 +93,12 @@ class Baseline:
         report["baseline"] = {"file": str(self.path), "updated": False}
         if self.update:
             return self._write(report, is_gone if whole else lambda _: False)
+        known = ", ".join(sorted({key[0] for key in self.checks})) or "nothing"
         subjects = {entry["subject"] for entry in report["results"]} - {
             key[0] for key in self.checks
         }
         return [
-            f"the baseline {self.path} has nothing on {name}; update it"
+            f"the baseline {self.path} has nothing on {name}, only on {known}; update it"
             for name in sorted(subjects)
         ]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .fingerprints import first_difference
+from .fingerprints import first_difference, left_out
 
 Entry = Mapping[str, Any]
 Key = tuple[str, str, str]
@@ -103,6 +103,8 @@ def _of_trajectories(old: Entry, new: Entry) -> Iterator[Change]:
         elif subject in recorded and (found := first_difference(before, recorded[subject])):
             place, was, now = found
             yield Change("trajectory", subject, "", "", was, now, f"first differs at {place}", note)
+        elif subject in recorded and (gap := left_out(before, recorded[subject])):
+            yield Change("unjudged", subject, "", "", "a fingerprint", "", gap, note)
 
 
 def changes_between(old: Entry, new: Entry, is_gone: Callable[[Key], bool]) -> list[Change]:

@@ -31,6 +31,14 @@ def _within(
                 yield f"key {key}{element}", str(was), str(now)
 
 
+def left_out(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    """What this run expects to be compared, but cannot be."""
+    if before["method"] != after["method"]:
+        return "trajectories were not compared: other actions were played, as with gentle"
+    keys = [key for key in before["ignored"] if key not in after["ignored"]]
+    return f"{', '.join(keys)} was ignored when recorded, so it was not compared" if keys else ""
+
+
 def first_difference(
     before: Mapping[str, Any], after: Mapping[str, Any]
 ) -> tuple[str, str, str] | None:

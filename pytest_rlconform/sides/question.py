@@ -1,6 +1,7 @@
 """What `compare` and `bisect` ask of each side: a backend or an env, and the settings for it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..catalogue import rules_named
 from ..errors import UsageError
@@ -14,6 +15,7 @@ from .side import Run, Side
 class Question:
     arguments: list[str]
     env: str | None
+    root: Path  # which an env's file is named from
 
     @staticmethod
     def of(settings: Settings, *, observe: bool) -> "Question":
@@ -41,6 +43,7 @@ class Question:
                     *(f"backend={name}" for names in settings.backends for name in expand(names)),
                 ],
                 None,
+                settings.root,
             )
         from ..envs.configured import plan_for
 
@@ -51,6 +54,7 @@ class Question:
             f"waive={name}={reason}" for name, reason in settings.pairs("waive", env).items()
         ]
         arguments += [f"ignore={key}" for key in plan.ignore]
+        arguments += [f"not-a-mask={name}" for name in plan.not_masks]
         arguments += [
             f"{key}={given}"
             for key, given in (("policy", plan.policy), ("actions", plan.actions))
@@ -59,7 +63,28 @@ class Question:
         for key, (kind, _, _) in FOR_AN_ENV.items():
             if kind in ("flag", "number", "count") and (value := settings.get(key, env)):
                 arguments.append(key if kind == "flag" else f"{key}={value}")
-        return Question(arguments, env)
+        return Question(
+            arguments,
+            env,
+            settings.folder_of("env") if env == settings.as_typed[env] else settings.root,
+        )
+
+    def require_in_both(self, *sides: Side) -> None:
+        """Or a checkout that lacks the env would quietly be given the working folder's."""
+        place = (self.env or "").rpartition(":")[0]
+        top = place.partition(".")[0]
+        names = (
+            [place] if place.endswith(".py") else [top, f"{top}.py", f"src/{top}", f"src/{top}.py"]
+        )
+        has = {
+            side.label: any((folder / name).exists() for folder in side.checkouts for name in names)
+            for side in sides
+            if side.checkouts and place
+        }
+        if any(has.values()) and not all(has.values()):
+            raise UsageError(
+                f"{min(has, key=has.__getitem__)} has no {place}, but the other side has"
+            )
 
     def put_to(self, side: Side) -> Run:
-        return Run(side, self.arguments, self.env)
+        return Run(side, self.arguments, self.env, self.root)

@@ -133,14 +133,14 @@ def _the_suite_alone(scratch: Path) -> Path:
 class Run:
     """Starts at once, so that two sides run side by side. Use it in a `with` block."""
 
-    def __init__(self, side: Side, arguments: Sequence[str], env: str | None) -> None:
+    def __init__(self, side: Side, arguments: Sequence[str], env: str | None, root: Path) -> None:
         """`arguments` are options without their dashes, as in "rule=STEP"."""
         self.side = side
         self._scratch = tempfile.TemporaryDirectory(prefix="rlc-", ignore_cleanup_errors=True)
         scratch = Path(self._scratch.name)
         self.file, self.log = scratch / "report.json", scratch / "log"
         arguments = [*arguments, f"report={self.file}"]
-        paths, folder = side.paths(scratch), Path.cwd()
+        paths, folder = side.paths(scratch), root
         if env:
             # A file that is named from here is each checkout's own, where that has one.
             file = env.rpartition(":")[0]

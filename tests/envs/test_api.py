@@ -177,3 +177,16 @@ def test_module_loaded_by_its_path_reaches_other_processes(tmp_path, monkeypatch
     spec.loader.exec_module(module)
     seen = certify(lambda: module.Mine(), steps=3000, rules=["ENV-11"], start_method=start_method)
     assert [finding.signature for finding in seen.findings] == ["process-dependent"], seen
+
+
+@pytest.mark.parametrize(
+    ("used", "not_masks", "crashes"), [(0, [], True), (2, [], False), (2, ["mask"], True)]
+)
+def test_key_that_only_looks_like_a_mask(used, not_masks, crashes):
+    seen = certify(troubled.Padded, arguments={"used": used}, not_masks=not_masks, **CONTRACT)
+    assert (seen.coverage["steps"], not seen.ok) == (500, crashes)
+
+
+def test_env_that_allows_no_step_does_not_pass():
+    certificate = certify(troubled.ForbidsEverything)
+    assert [(f.outcome, f.signature) for f in certificate.findings] == [("fail", "no-legal-action")]

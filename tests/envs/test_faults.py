@@ -43,12 +43,16 @@ TROUBLED = [
     (troubled.SeededByAConstant, "ENV-10", "fail", "constant-seed"),
     (troubled.SeedZeroIsNoSeed, "ENV-10", "fail", "seed-zero"),
     (troubled.SeedsTheGlobalGenerator, "ENV-13", "fail", "shares-global-generator"),
+    (troubled.OutgrowsItsStateSpace, "ENV-3", "fail", "above-bound:state"),
+    (troubled.KeepsAnOrderInFlight, "ENV-14", "fail", "survives-reset"),
+    (troubled.WearsOut, "ENV-14", "fail", "survives-reset"),
+    (troubled.UsesUpItsClassesCoins, "ENV-15", "fail", "outlives-instance"),
     (troubled.CountsOnItsClass, "ENV-15", "fail", "outlives-instance"),
     (troubled.SharesItsInfo, "ENV-22", "warn", "shared-object:info"),
     (troubled.DiffersInAWorker, "ENV-23", "warn", "env:async-shared"),
 ]
 # What a correct env may be warned of, and why.
-WARNINGS = {"Rudder": "unbounded-action", "KiteTelemetry": "info:", "KiteWrapped": "info:"}
+WARNINGS = {"Rudder": "unbounded-action", "KiteTelemetry": "info:"}
 NUMPY = ("gym_contract", "gym_odd", "gym_state", "gym_vector", "pz_aec", "pz_parallel")
 TORCH = ("torch_batched", "torch_single")
 
@@ -106,7 +110,8 @@ def test_rarer_fault_has_its_own_signature(env, rule, outcome, signature, tmp_pa
     certificate = certify(env, steps=2000)
     found = {(f.rule, f.outcome, f.signature): f for f in certificate.findings}
     assert (rule, outcome, signature) in found, certificate
-    assert replay(found[rule, outcome, signature].script, tmp_path).returncode != 0
+    shown = replay(found[rule, outcome, signature].script, tmp_path)
+    assert shown.returncode != 0 and "NameError" not in shown.stderr, shown.stderr
 
 
 def test_every_rule_has_a_faulty_env():

@@ -95,3 +95,15 @@ def test_id_registered_in_a_conftest_is_found(tmp_path):
     run = suite(tmp_path, "--rl-env=Mine-v0", "--rl-steps=300")
     assert (run.status, run.where(rule="ENV-11")[0]["outcome"]) == (0, "pass"), run.output
     assert {result["subject"] for result in run.results} == {"Mine-v0"}
+
+
+def test_file_has_one_name_and_one_table_however_it_is_reached(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "mine.py").write_text(OWN)
+    settings = '[tool.rlconform.for."./mine.py:make"]\narg = {length = 5}\n'
+    (tmp_path / "pyproject.toml").write_text(settings)
+    run = certify(tmp_path / "sub", "../mine.py:make", "--rule=ENV-8")
+    assert (run.status, run.results[0]["subject"]) == (0, "mine.py:make"), run.output
+    (tmp_path / "pyproject.toml").write_text(settings.replace("make", "makes"))
+    run = certify(tmp_path, "mine.py:make")
+    assert (run.status, 'has settings for "mine.py:makes"' in run.output) == (4, True)

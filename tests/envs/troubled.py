@@ -10,6 +10,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
+from .zoo.pz_parallel import PearlDivers
+
 
 class Ladder(gym.Env):
     """Six climbs (2) in a row reach the top."""
@@ -189,3 +191,66 @@ class Reach(Arm):
 
     def compute_reward(self, achieved, desired, info):
         return -np.linalg.norm(achieved - desired)
+
+
+class KeepsAnOrderInFlight(Arm):
+    """Only a reset between steps 8 and 14 finds it on its way."""
+
+    due = 0
+
+    def step(self, action):
+        self.due = 6 if self.steps == 7 else max(0, self.due - 1)
+        self.angle += self.due == 1
+        return super().step(action)
+
+
+class WearsOut(Arm):
+    lifetime = 0
+
+    def step(self, action):
+        self.lifetime += 1
+        return super().step(action * (self.lifetime < 1500))
+
+
+class UsesUpItsClassesCoins(Arm):
+    """By the time that two instances are compared, the coins are long gone."""
+
+    coins = [1.0, 1.0, 1.0]  # noqa: RUF012
+
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        return observation, reward + (self.coins.pop() if self.coins else 0), *rest
+
+
+class Padded(Raises):
+    """Its `mask` says which entries of a list are in use."""
+
+    def __init__(self, used=0):
+        super().__init__()
+        self.mask = (np.arange(3) < used).astype(np.int8)
+
+    def reset(self, **arguments):
+        return super().reset(**arguments)[0], {"mask": self.mask.copy()}
+
+    def step(self, action):
+        return *super().step(action)[:4], {"mask": self.mask.copy()}
+
+
+class ForbidsEverything(Ladder):
+    def action_masks(self):
+        return np.zeros(3, bool)
+
+
+class OutgrowsItsStateSpace(PearlDivers):
+    state_space = spaces.Discrete(5)
+
+    def reset(self, seed=None, options=None):
+        self.turns = 0
+        return super().reset(seed, options)
+
+    def step(self, actions):
+        self.turns += 1
+        return super().step(actions)
+
+    def state(self):
+        return self.turns

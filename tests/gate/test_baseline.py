@@ -189,6 +189,7 @@ def test_changed_dynamics_are_caught_at_their_first_step(tmp_path):
     assert changed.status == 1
     assert "first differs at seed 3, step 8, key observation.angle" in changed.output
     assert certify(0.001, "--tolerance=0.01").status == 0
+    assert "trajectories were not compared" in certify(0.001, "--gentle").output
     options = ("--rl-env=mine.py:Mine", "--rl-rule=ENV-3", "--rl-baseline=base.json")
     by_plugin = suite(tmp_path, *options, "--rl-steps=400")
     assert (by_plugin.status, kinds(by_plugin)) == (1, {"trajectory"}), by_plugin.output

@@ -98,6 +98,8 @@ def test_side_can_be_a_checkout_a_wheel_or_the_current_environment(ask, index, t
     (tmp_path / "my fork" / "src" / "walk.py").write_text(source(size=5))
     (tmp_path / "walk.py").write_text(source())
     assert "1 regression" in ask("compare", "--new=./my fork").output
+    (tmp_path / "empty").mkdir()
+    assert "./empty has no walk" in ask("compare", "--old=./my fork", "--new=./empty").output
     assert "1 regression" in ask("compare", f"--new={index}/walk/walk-1.1-py3-none-any.whl").output
 
 

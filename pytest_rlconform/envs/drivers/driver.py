@@ -45,8 +45,8 @@ class Driver(ABC):
     resets_rows = False
     dial: Dial
 
-    def __init__(self, env: Any) -> None:
-        self.env = env
+    def __init__(self, env: Any, not_masks: Sequence[str] = ()) -> None:
+        self.env, self.not_masks = env, not_masks
         self.over = True
         self.ends: Counter[str] = Counter(episodes=0, terminations=0, truncations=0)
         self.frame: Frame = {}
@@ -85,8 +85,15 @@ class Driver(ABC):
         mask = self.mask()
         if mask is not None and not self.rows and forbids_all(mask):
             message = "the action mask forbids every action, but the episode has not ended"
-            raise Fault("ENV-6", "no-legal-action", message, soft=True, fix="End the episode here.")
-        return player.pick(None, self.dial, mask)
+            raise Fault(
+                "ENV-6",
+                "no-legal-action",
+                message,
+                soft=True,
+                check=self.is_over if "reward" in self.frame else "",
+                fix="End the episode here.",
+            )
+        return player.pick(self.frame.get("agent"), self.dial, mask)
 
     def allows(self, action: Any) -> bool:
         mask = self.mask()
@@ -142,6 +149,10 @@ class Driver(ABC):
             return "{" + ", ".join(f"{k}: {self.action_words(v)}" for k, v in action.items()) + "}"
         return show(action)
 
+    def is_its_own(self, path: Path) -> bool:
+        """Whether a frame's value is one that rows must keep apart."""
+        return bool(path[0] != "info")
+
     def label(self, path: Path) -> str:
         """A key path without what varies between runs: positions, and agents."""
         return dotted(tuple(key for key in path if not isinstance(key, int)))
@@ -160,6 +171,13 @@ class Driver(ABC):
 
     def render(self, _: None) -> Frame:
         return {"picture": self.env.render()}
+
+    def look(self, _: None) -> Frame:
+        """What else the env offers to be asked at any time."""
+        return {}
+
+    def look_source(self) -> str:
+        return "pass"
 
     def copy(self, how: str) -> Frame:
         env = self.env
@@ -196,7 +214,7 @@ class Driver(ABC):
         return given
 
     def _mask_in(self, dial: Dial, tree: Mapping[str, Any]) -> Any:
-        if found := dial.maskable and find_mask(dial, tree):
+        if found := dial.maskable and find_mask(dial, tree, self.not_masks):
             self.mask_names.add(found[0])
             return found[1]
         return None

@@ -85,6 +85,12 @@ class AECDriver(AgentsDriver):
             f"waiting = set(agents) - {{agent}}\n{before}returned = env.step(action)\n{owed}{_LOOK}"
         )
 
+    def look(self, _: None) -> Frame:
+        return super().look(_) | {"views": {a: self.env.observe(a) for a in self.env.agents}}
+
+    def look_source(self) -> str:
+        return super().look_source() + "\nviews = {a: env.observe(a) for a in env.agents}"
+
     def _is_finished(self) -> bool:
         return is_set(self.frame["terminated"]) or is_set(self.frame["truncated"])
 
@@ -94,9 +100,7 @@ class AECDriver(AgentsDriver):
         )
 
     def choose(self, player: Player) -> Any:
-        if self._is_finished():
-            return None
-        return player.pick(self.frame["agent"], self.dial, self.mask())
+        return None if self._is_finished() else super().choose(player)
 
     def allows(self, action: Any) -> bool:
         if self._is_finished() or action is None:
@@ -115,6 +119,7 @@ class AECDriver(AgentsDriver):
         return None if self._is_finished() else super().coerce(given)
 
     def judge(self, frames: Column) -> Iterator[Fault]:
+        yield from self._judge_looks(frames)
         for agent in self.dials:
             turns = frames.where(lambda frame, agent=agent: frame.get("agent", self) == agent)  # type: ignore[misc]
             yield from self._judge_agent(agent, {name: turns[name] for name in _NAMES})

@@ -1,6 +1,7 @@
 """What PettingZoo's two APIs share: a space and a dial for each agent."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ..columns import Column
@@ -18,6 +19,7 @@ class AgentsDriver(Driver):
     imports = ("import gymnasium",)
     is_over = "not env.agents"
     has_agents = True
+    has_state = False
     conventions = (
         (
             "new-space-each-time",
@@ -77,6 +79,25 @@ class AgentsDriver(Driver):
     def _finish(self, agent: Any, terminated: Any) -> None:
         self.finished.add(agent)
         self.ends["terminations" if terminated else "truncations"] += 1
+
+    def look(self, _: None) -> Frame:
+        with suppress(NotImplementedError):
+            if hasattr(self.env, "state_space"):
+                self.has_state = True
+                state = self.env.state()
+                return {"state": state}
+        self.has_state = False
+        return {}
+
+    def look_source(self) -> str:
+        return "state = env.state()" if self.has_state else "pass"
+
+    def _judge_looks(self, frames: Column) -> Iterator[Fault]:
+        if frames["state"].values:
+            yield from judge_space(frames["state"], self.env.state_space, "env.state_space")
+        for agent, space in self.observation_spaces.items():
+            code = f"env.observation_space({literal(agent)})"
+            yield from judge_space(frames["views"][agent], space, code)
 
     def _judge_agent(self, agent: Any, columns: dict[str, Column]) -> Iterator[Fault]:
         code = f"env.observation_space({literal(agent)})"

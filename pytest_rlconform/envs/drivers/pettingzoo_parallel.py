@@ -77,6 +77,7 @@ class ParallelDriver(AgentsDriver):
         columns = {name: frames[name] for name in _NAMES}
         for agent in self.dials:
             yield from self._judge_agent(agent, {name: c[agent] for name, c in columns.items()})
+        yield from self._judge_looks(frames)
         late = frames["late"]
         for at, (_, (name, agent)) in zip(late.at[:1], late.values, strict=False):
             message = f"{literal(agent)} finished earlier, but is still given {name}"

@@ -1,6 +1,7 @@
 """`torchrl.envs.EnvBase`, stepped as its collectors do. Frames hold "reset", "next" or both."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ import torch
 
 from ..columns import Column
 from ..dials import Dial, Group
-from ..faults import Fault
+from ..faults import Fault, fault_for
 from ..frozen import Path, View, dotted, first_true, freeze, subscript, thaw
 from ..routes import Lane
 from ..routes.torchrl_stand_in import TorchRLStandIn
@@ -47,6 +48,7 @@ class TorchRLDriver(Driver):
         self.after_reset = Layout(**common, state=env.full_state_spec)
         self.after_step = Layout(**common, reward=env.full_reward_spec, state=env.full_state_spec)
         self.observed = Layout(observation=env.full_observation_spec)
+        self.action_keys = env.action_keys
         self.actions = Layout(action=env.full_action_spec)
         self.given = Layout(**common, action=env.full_action_spec, state=env.full_state_spec)
         self.dial = dial_for(self.actions)
@@ -105,14 +107,31 @@ class TorchRLDriver(Driver):
         kept = {key: v for key, v in kept.items() if key in before or key not in self.given.parts}
         self.loan = ("given",), kept, before
         frame = {"next": _view(after, self.after_step)}
-        self.data = self.env.step_mdp(stepped)
+        self.data = self.env.step_mdp(stepped).exclude(*self.action_keys)
         if self._count_ends(frame["next"].read()):
             self.over = not self.carries_on
             if self.carries_on:
-                # The library merges a partial reset into its input, which holds returned tensors.
-                self.data = self.env.maybe_reset(self.data.clone())
+                self.data = self._reset_ended_rows()
                 frame["reset"] = _view(self.data, self.after_reset)
         return frame
+
+    def _reset_ended_rows(self) -> Any:
+        try:
+            # The library merges a partial reset into its input, which holds returned tensors.
+            return self.env.maybe_reset(self.data.clone())
+        except Exception as error:
+            fault = fault_for(error, "the reset of the rows that had ended")
+            raise replace(
+                fault, fix="Let _reset take a `_reset` mask that picks only some rows."
+            ) from None
+
+    def is_its_own(self, path: Path) -> bool:
+        """A partial reset also hands back the rest of its input, which the library may blank."""
+        layout = self.after_reset
+        for key in path[1:] if path[0] == "reset" else ():
+            if key not in layout.parts or not (layout := layout.parts[key]).required:
+                return False
+        return True
 
     def _count_ends(self, tree: dict[str, Any]) -> bool:
         if "done" not in tree:

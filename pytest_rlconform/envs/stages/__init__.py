@@ -7,7 +7,7 @@ from functools import partial
 from ..plan import Plan, check_key
 from ..routes import ROUTES
 from ..sitting import Sitting
-from . import batch, explore, fingerprint, independence, manners, seeding, stack, stream
+from . import batch, explore, fingerprint, independence, looks, manners, seeding, stack, stream
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ def stages_for(plan: Plan, library: str = "") -> list[Stage]:
     """`library` is the env's own, once that is known."""
     stages = [
         Stage("exploring", explore.run, explore.CHECKS, 0.35, replays=False, essential=True),
+        Stage("state and views", looks.run, ("ENV-2", "ENV-3"), 0.1, replays=False),
         Stage("seeding", seeding.run, seeding.CHECKS, 0.45, essential=True),
         Stage("unseeded resets", stream.run, ("ENV-12",), 0.2),
         Stage("other processes", seeding.across_processes, ("ENV-11",), 0.25),
+        Stage("a used process", seeding.in_a_used_process, ("ENV-15",), 0.15),
         Stage("two instances", independence.instances, ("ENV-15",), 0.2),
         Stage("rows", batch.run, ("ENV-16", "ENV-17"), 0.5),
         Stage("rendering", independence.rendering, ("ENV-18",), 0.25, False, survivable=True),

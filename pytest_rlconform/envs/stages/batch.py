@@ -92,7 +92,7 @@ def _differences(sitting: Sitting, trial: _Trial, calls: list[Call]) -> dict[_Pl
         for difference in differences(*pair) if index >= trial.start else ():
             path = difference.path
             by_row = difference.is_numeric and difference.first.shape[:1] == trial.watched.shape
-            if by_row and path[0] != "info" and not sitting.ignores(path):
+            if by_row and sitting.bench.driver.is_its_own(path) and not sitting.ignores(path):
                 found[index, path] = difference
     return found
 

@@ -170,7 +170,8 @@ class Explorer:
             self.counts["policy steps"] += len(played.actions)
 
     def _has_had_enough(self) -> bool:
-        return self.exceptions >= _MOST_EXCEPTIONS and self.steps < 10 * self.exceptions
+        stuck = self.counts["resets"] > _MOST_EXCEPTIONS and not self.steps
+        return stuck or (self.exceptions >= _MOST_EXCEPTIONS and self.steps < 10 * self.exceptions)
 
     def _limits(self) -> Iterator[int]:
         """One long episode, a few middling ones, then as long as episodes seem to be."""
@@ -203,7 +204,8 @@ class Explorer:
         seconds = meter.seconds_left  # under a time cap, no one episode may take it all
         for number, limit in zip(range(budget), self._limits(), strict=False):
             until = total - max(0, budget // _STEPS_PER_RESET - self.counts["resets"])
-            if self.steps >= until or self._has_had_enough():
+            # Each reset moves `until` on by one, which alone is not worth another spell.
+            if until - self.steps < (2 if until < total else 1) or self._has_had_enough():
                 break
             unseen = not self.counts["truncations"] + self.driver.ends["truncations"]
             retrace = unseen and number % 2 and number > 8 and retraced < budget / 6
@@ -217,7 +219,17 @@ class Explorer:
                 continue
             self.sitting.minutes.capped = True
             meter.tick()
-        self._try_starts(min(total - self.steps, budget // _STEPS_PER_RESET))
+        self._try_starts(min(total - self.steps, budget // _STEPS_PER_RESET + 1))
+
+    def replay_when_old(self) -> None:
+        """No other instance will have lived as long, and some state changes only with age."""
+        dossier = self.sitting.dossier
+        self.settle()
+        dossier.steps = self.steps
+        if dossier.episodes and not self.exceptions:
+            ends = self.driver.ends.copy()
+            tape = self.bench.record(dossier.trials[0], on=self.driver)
+            dossier.old_age, self.driver.ends = (self.history.calls, tape), ends
 
     def _try_starts(self, starts: int) -> None:
         """One step each, for a fault in a rare starting state."""
@@ -250,6 +262,8 @@ def run(sitting: Sitting) -> None:
         if policy:
             explorer.follow_policy(policy)
         explorer.roam()
+        if any(check in plan.checks for check in ("ENV-10/default", "ENV-14/after-end")):
+            explorer.replay_when_old()
         survived = True
     except (OutOfTime, FatalCall, Blocked) as stop:
         stopped, survived = stop, not isinstance(stop, FatalCall)
@@ -257,6 +271,7 @@ def run(sitting: Sitting) -> None:
     bench.release(explorer.driver)
     _take_stock(sitting, explorer)
     for fault, calls in (early | explorer.found).values():
+        fault.soft &= bool(explorer.steps) or fault.kind != "no-legal-action"  # it is unplayable
         if survived:
             sitting.report_breach(fault, calls)
         else:

@@ -1,6 +1,7 @@
 """Does a seed fix the episodes? If not, is it the seed, a global generator or left-over state?"""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -177,6 +178,25 @@ def _on_a_used_env(
     return True
 
 
+def _on_an_old_env(sitting: Sitting) -> bool:
+    """Whether a seed still fixes the episodes."""
+    dossier, check = sitting.dossier, "ENV-14/after-end"
+    if dossier.old_age is None or "ENV-14" in sitting.minutes.failed():
+        return True
+    history, tape = dossier.old_age
+    found = (
+        sitting.contrast(*pair, 0)
+        for pair in zip(sitting.tape(0), tape, strict=True)
+        if not same(*pair)
+    )
+    if any(not fault.soft for faults in found for fault in faults):
+        calls = as_extra(history()) + dossier.trials[0]
+        sitting.try_disturbance(
+            check, "survives-reset", "on an env that has been used for long", calls, sitting.tape(0)
+        )
+    return "ENV-10" not in sitting.minutes.failed()
+
+
 def _with_global_draws(sitting: Sitting) -> None:
     calls: list[Call] = []
     for index, call in enumerate(sitting.dossier.trials[0]):
@@ -204,7 +224,7 @@ def _holds(sitting: Sitting) -> bool:
         longer = range(numbers.start, min(numbers.stop, size - 1))
         if not all(_on_a_used_env(sitting, case, pasts[case], longer) for case in _LEAKS):
             return False
-    return True
+    return _on_an_old_env(sitting)
 
 
 def run(sitting: Sitting) -> None:
@@ -252,3 +272,22 @@ def across_processes(sitting: Sitting) -> None:
         write = partial(scripts.across_processes, seeds=sitting.witnesses.hash_seeds)
         signature = "" if fault.soft else "process-dependent"
         sitting.report(fault, calls[: fault.at + 1], retry, write, signature=signature)
+
+
+def in_a_used_process(sitting: Sitting) -> None:
+    """State on a class or module may have settled long ago here, but not in a new process."""
+    if sitting.bench.single or "ENV-11" in sitting.so_far.failed():
+        return
+    with suppress(Blocked):  # which ENV-11 tells
+        calls = sitting.dossier.sample(sitting.dossier.share * 2)
+        for index, pair in enumerate(
+            zip(*sitting.witnesses.first_two_runs(sitting.bench, calls), strict=True)
+        ):
+            for fault in () if same(*pair) else sitting.contrast(*pair, index):
+                if not fault.soft:
+                    message = f"{fault.message} on a second instance, once the first is closed"
+                    found = replace(fault, rule="ENV-15", message=message)
+                    sitting.report(
+                        found, calls, None, scripts.two_runs, signature="outlives-instance"
+                    )
+                    return

@@ -178,3 +178,14 @@ class SheepdogsOwnFlags(Sheepdogs):
         strayed = out["dogs", "place"].abs() >= 1
         out["dogs", "done"], out["dogs", "terminated"] = strayed, strayed.clone()
         return out
+
+
+class SkiLiftsInGears(SkiLifts):
+    """Discrete actions. TorchRL blanks the last one in some partial resets, which is no fault."""
+
+    def __init__(self):
+        super().__init__()
+        self.action_spec = Categorical(3, (3,))
+
+    def _step(self, tensordict):
+        return super()._step(tensordict.clone().set("action", tensordict["action"][:, None] / 2))

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import *  # noqa: F403
+    from .envs.api import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> Any:
-        if name == "__all__" or not name.startswith("_"):
-            api = import_module(".api", __name__)
-            if hasattr(api, name):
+        # In this order, so that a backend's workers do not load what certifying needs.
+        apis = (import_module(module, __name__) for module in (".api", ".envs.api"))
+        if name == "__all__":
+            return [public for api in apis for public in api.__all__]
+        for api in () if name.startswith("_") else apis:
+            if name in api.__all__:
                 return getattr(api, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The public names, all importable from `pytest_rlconform`."""
+"""The public names for tests and backends, all importable from `pytest_rlconform`."""
 
 from .core import probe
 from .core.backend import Backend, Refusal, Role, Trait, Variant
@@ -24,11 +24,6 @@ from .core.roles import (
 )
 from .core.rows import Array, Leaves, Rows, flatten, join, nest, prefixed, under
 from .core.rules import rule
-from .envs.certificate import Certificate
-from .envs.certify import certify
-from .envs.minutes import Finding
-from .envs.plan import Waiver
-from .errors import UsageError
 
 __all__ = [
     "Array",
@@ -37,13 +32,11 @@ __all__ = [
     "Blocked",
     "Buffer",
     "BufferPlan",
-    "Certificate",
     "Collector",
     "CollectorPlan",
     "Container",
     "Devices",
     "EpisodeStatistic",
-    "Finding",
     "Form",
     "Leaf",
     "Leaves",
@@ -57,13 +50,10 @@ __all__ = [
     "Stack",
     "Trait",
     "Unsupported",
-    "UsageError",
     "Variant",
     "VectorEnv",
     "Violation",
-    "Waiver",
     "assert_same_rows",
-    "certify",
     "flatten",
     "join",
     "judge_rows",

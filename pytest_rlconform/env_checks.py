@@ -1,20 +1,24 @@
 """An env's checks as pytest items. The first certifies the env, and each shows its result."""
 
+from __future__ import annotations
+
 import pickle
 from collections.abc import Iterator
 from dataclasses import asdict
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .envs.certificate import Certificate
 from .envs.configured import certify_as_set, plan_for
 from .envs.wording import describe_finding
 from .errors import UsageError
 from .settings import Settings
 
-_CERTIFICATES = pytest.StashKey[dict[str, Certificate | UsageError]]()
+if TYPE_CHECKING:
+    from .envs.certificate import Certificate
+
+_CERTIFICATES: pytest.StashKey[dict[str, Certificate | UsageError]] = pytest.StashKey()
 
 
 def _certify(config: pytest.Config, settings: Settings, env: str) -> Certificate | UsageError:

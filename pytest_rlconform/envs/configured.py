@@ -4,15 +4,16 @@ import shlex
 import sys
 from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from ..errors import UsageError
 from ..options import FOR_AN_ENV
 from ..settings import Settings
-from .certificate import Certificate
-from .certify import run
 from .plan import Plan, Waiver
 from .routes import MODULES, ROUTES
-from .target import Target
+
+if TYPE_CHECKING:
+    from .certificate import Certificate
 
 
 def is_env_rule(name: str) -> bool:
@@ -81,7 +82,11 @@ def _rerun(settings: Settings, env: str, rule: str) -> str:
     return shlex.join(words)
 
 
-def certify_as_set(settings: Settings, env: str, *, echo: bool = False) -> Certificate:
+def certify_as_set(settings: Settings, env: str, *, echo: bool = False) -> "Certificate":
+    # Not at the top: a run of the backends' rules has no use for the engine.
+    from .certify import run
+    from .target import Target
+
     plan = plan_for(settings, env)
     certificate = run(
         Target(settings.as_typed[env], settings.folder_of("env"), plan.arguments, title=env),

@@ -115,7 +115,7 @@ class Examiner:
         try:
             stage.run(sitting)
         except OutOfTime:
-            sitting.minutes.capped = True
+            sitting.run_out_of_time()
         except (Blocked, Unsupported) as reason:
             outcome = Outcome.BLOCKED if isinstance(reason, Blocked) else Outcome.UNSUPPORTED
             uncovered = [key for key in stage.keys if not sitting.minutes.covered[key]]

@@ -48,6 +48,10 @@ class Meter:
                 raise OutOfTime
             self.next_look = min(now + _BEAT_SECONDS, self.deadline)
 
+    def extend(self, seconds: float) -> None:
+        """So that at least this much is left."""
+        self.deadline = max(self.deadline, monotonic() + seconds)
+
     @property
     def seconds_left(self) -> float:
         return self.deadline - monotonic()

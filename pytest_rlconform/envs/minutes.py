@@ -41,7 +41,8 @@ class Minutes:
             known = self.findings.setdefault(check, [])
             known += [f for f in findings if f.signature not in {k.signature for k in known}]
         self.covered.update(later.covered)
-        self.excused = later.excused | self.excused
+        errors = {key: why for key, why in later.excused.items() if why[0] is Outcome.ERROR}
+        self.excused = later.excused | self.excused | errors
         self.facts |= later.facts
 
     def in_brief(self) -> "Minutes":

@@ -105,37 +105,43 @@ class Proceedings:
     def _sit(self, stage: Stage, seconds: float, show: Callable[[], None]) -> None:
         request = Request(stage, self.minutes.in_brief(), seconds)
         reply = self._ask(request, show)
-        if reply.loss and reply.loss.outcome is Outcome.FAIL:
-            if stage.name == "rendering" and NO_DISPLAY.search(reply.loss.details + reply.output):
-                reason = (
-                    Outcome.BLOCKED,
-                    "nothing can be rendered here: the graphics library crashed",
-                )
-                self.minutes.absorb(Minutes(excused=dict.fromkeys(stage.keys, reason)))
-                return
-            fault = _fault_for(reply)
-            if stage.survivable:
-                fault = replace(fault, rule=stage.checks[0].partition("/")[0])
-            # Once more, up to the fatal call, for the seed and the actions that lead there.
-            if not self.minutes.facts["single_instance"]:
-                fatal = -1 if fault.rule == "ENV-23" else self.count[0]
-                request = replace(request, seconds=math.inf, loss=fault, fatal=fatal)
-                again = self._ask(request, show)
-                if again.loss and fault.rule == "ENV-23":
-                    again = self._ask(replace(request, lost_twice=True), show)
-                if isinstance(again.answer, Minutes):
-                    self.minutes.absorb(again.answer)
+        if not _is_the_envs_loss(reply):
+            self._file(reply, stage.keys or ["ENV-10/default"], stage.name)
+        elif stage.name == "rendering" and _lacks_a_display(reply):
+            reason = Outcome.BLOCKED, "nothing can be rendered here: the graphics library crashed"
+            self.minutes.absorb(Minutes(excused=dict.fromkeys(stage.keys, reason)))
+        else:
             check = stage.keys[0] if stage.survivable else "ENV-9/default"
-            if fault.rule != "ENV-23":
-                self._file(reply, [check], stage.name)
-            return
-        self._file(reply, stage.keys or ["ENV-10/default"], stage.name)
+            fault = replace(_fault_for(reply), rule=check.partition("/")[0])
+            request = replace(request, seconds=math.inf)
+            if fault.rule == "ENV-23":
+                self._blame_a_route(replace(request, loss=fault), check, show)
+                return
+            if not self.minutes.facts["single_instance"]:
+                self._retrace(request, fault, show, is_first=stage.name == "exploring")
+            self._file(reply, [check], stage.name)  # unless retracing has told it better
+
+    def _retrace(
+        self, request: Request, fault: Fault, show: Callable[[], None], *, is_first: bool
+    ) -> None:
+        """Sit the stage again up to the fatal call, for the seed and actions that lead there."""
+        # A new runner has less in store than the lost one had, so it counts its calls anew.
+        if is_first or _is_the_envs_loss(self._ask(request, show)):
+            again = self._ask(replace(request, loss=fault, fatal=self.count[0]), show)
+            if isinstance(again.answer, Minutes):
+                self.minutes.absorb(again.answer)
+
+    def _blame_a_route(self, request: Request, check: str, show: Callable[[], None]) -> None:
+        again = self._ask(request, show)
+        if again.loss:
+            again = self._ask(replace(request, lost_twice=True), show)
+        self._file(again, [check], "replaying through a stack")
 
     def _file(self, reply: Reply, checks: list[str], doing: str) -> None:
         if isinstance(reply.answer, Minutes):
             self.minutes.absorb(reply.answer)
             self.capped += [doing] * reply.answer.capped
-        elif reply.loss and reply.loss.outcome is Outcome.FAIL:
+        elif _is_the_envs_loss(reply):
             fault, rule = _fault_for(reply), ENV_RULES[checks[0].partition("/")[0]]
             outcome = "fail" if rule.level == "must" else "warn"
             finding = Finding(
@@ -158,6 +164,14 @@ class Proceedings:
             self.minutes.absorb(Minutes(excused=dict.fromkeys(checks, (Outcome.ERROR, cause))))
             if doing in ("building the env", "exploring") or reply.loss:
                 self.minutes.facts["stopped"] = "the suite itself failed"
+
+
+def _is_the_envs_loss(reply: Reply) -> bool:
+    return reply.loss is not None and reply.loss.outcome is Outcome.FAIL
+
+
+def _lacks_a_display(reply: Reply) -> bool:
+    return bool(reply.loss and NO_DISPLAY.search(reply.loss.details + reply.output))
 
 
 def _fault_for(reply: Reply) -> Fault:

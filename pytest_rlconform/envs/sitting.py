@@ -1,6 +1,6 @@
-"""What a stage works with: it compares two runs of a trial, and turns a fault into a finding."""
+"""What a stage works with: it plays trials, and compares two runs of one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -9,39 +9,32 @@ from functools import cached_property
 from ..core.outcomes import Outcome
 from . import scripts
 from .bench import SKIPPED, Bench, Tape, snapshot
-from .calls import Call, locate, plain
+from .calls import Call, plain
+from .clerk import Clerk
 from .dossier import TAPE_BYTES, Dossier
 from .faults import Fault
 from .frozen import Frozen, Path, differences, dotted, same
 from .inspection import inspection_of, signature_of
-from .minutes import Finding, Minutes
-from .plan import Plan, check_key
+from .minutes import Minutes
+from .plan import Plan
 from .routes import Lane
-from .rules import ENV_RULES
-from .shrink import Retry, Shrinker
 from .witness import Witnesses
 
 _KNOWN_CLOCKS = ("info.episode.t", "info.final_info.episode.t")  # of RecordEpisodeStatistics
-_SLIGHT_HARM = "None, unless training reads this key or needs runs that repeat to the last bit."
 _ROUNDING = 1e-6
-_SHRINK_CALLS = 3000
-_SHRINK_SHARE = 0.04  # of the time cap, for each finding
-_MOST_SHRUNK = 6
-_ACTIONS_SHOWN = 12
-Writer = Callable[[Bench, Fault, Sequence[Call]], str]
 
 
-class Sitting:
+class Sitting(Clerk):
     def __init__(self, bench: Bench, plan: Plan) -> None:
-        self.bench, self.plan, self.dossier = bench, plan, Dossier()
+        super().__init__(bench, plan)
+        self.dossier = Dossier()
         bench.not_masks = plan.not_masks
         self.tapes: dict[int, Tape] = {}
         self.lanes: list[Lane] = []
-        self.shrunk = 0
 
     def begin(self, so_far: Minutes, loss: Fault | None = None, lost_twice: bool = False) -> None:
         """A new stage. `loss` is how its last sitting ended, if that was a hang or a crash."""
-        self.minutes, self.so_far = Minutes(), so_far
+        self.minutes, self.so_far, self.suspected = Minutes(), so_far, ()
         self.loss, self.lost_twice = loss, lost_twice
         # The keys whose slight differences are reported already.
         self.quiet: set[str] = so_far.facts.get("quiet", set(_KNOWN_CLOCKS))
@@ -51,13 +44,6 @@ class Sitting:
     @cached_property
     def witnesses(self) -> Witnesses:
         return Witnesses(self.bench.target)
-
-    def excuse(self, outcome: Outcome, reason: str, *checks: str) -> None:
-        for check in checks:
-            self.minutes.excused.setdefault(check_key(check), (outcome, reason))
-
-    def cover(self, steps: int, *checks: str) -> None:
-        self.minutes.covered.update(dict.fromkeys(map(check_key, checks), steps))
 
     def ignores(self, path: Path) -> bool:
         names = (dotted(path), self.bench.driver.label(path)) if self.plan.ignore else ()
@@ -114,6 +100,7 @@ class Sitting:
                         continue
                     for fault in self.contrast(first, second, index):
                         if not fault.soft:
+                            self.suspect(*checks)
                             return [fault]
                         slight.setdefault(self.bench.driver.label(fault.path), fault)
                         self._settled[fault.path] = fault.kind == "info"  # once is enough
@@ -203,66 +190,8 @@ class Sitting:
             inspection.flush()
         return inspection.found
 
-    def report(
-        self,
-        fault: Fault,
-        calls: list[Call],
-        retry: Retry | None = None,
-        write: Writer = scripts.one_run,
-        check: str = "",
-        signature: str = "",
-    ) -> None:
-        driver, rule = self.bench.driver, ENV_RULES[fault.rule]
-        signature = signature or signature_of(fault, driver)
-        known = self.minutes.findings.setdefault(check_key(check or fault.rule), [])
-        if any(finding.signature == signature for finding in known):
-            return
-        if retry:
-            self.shrunk += 1
-            shrinker = Shrinker(
-                calls, fault, retry, _SHRINK_CALLS if self.shrunk <= _MOST_SHRUNK else 1
-            )
-            with self.bench.meter.allowing(self.plan.time_cap * _SHRINK_SHARE):
-                shrinker.run()
-            calls, fault = self._as_played(shrinker.calls, shrinker.fault)
-        seed, resets, step = locate(calls, fault.at)
-        steps = [call for call in calls if call.verb == "step" and not call.extra]
-        known.append(
-            Finding(
-                rule=rule.id,
-                outcome="warn" if fault.soft or rule.level == "should" else "fail",
-                signature=signature,
-                message=fault.message,
-                harm=_SLIGHT_HARM if fault.kind in ("info", "rounding") else rule.harm,
-                fix=fault.fix or rule.fix,
-                key=dotted(fault.path),
-                seed=seed,
-                step=step if calls else None,
-                where=_where(seed, resets, step) if calls else "",
-                source=fault.source,
-                actions=[driver.action_words(c.argument) for c in steps]
-                if len(steps) <= _ACTIONS_SHOWN
-                else [],
-                script=write(self.bench, fault, calls),
-            )
-        )
-
-    def _as_played(self, calls: list[Call], fault: Fault) -> tuple[list[Call], Fault]:
-        """Without the steps that shrinking made illegal, which a script would not know to skip."""
-        skipped: set[int] = set()
-        with self.bench.meter.allowing(self.plan.time_cap * _SHRINK_SHARE):
-            skipped = {i for i, frame in self.bench.play(calls) if frame is SKIPPED} - {fault.at}
-        played = [call for index, call in enumerate(calls) if index not in skipped]
-        return played, replace(fault, at=fault.at - sum(index < fault.at for index in skipped))
-
 
 def _in_words(frame: Frozen, outcome: str) -> str:
     if outcome == "legal":
         return "masked or past the end" if "legal" in frame else "legal"
     return f"fails ({frame['raised']})" if "raised" in frame else "works"
-
-
-def _where(seed: int | None, resets: int, step: int) -> str:
-    parts = ["no seed" if seed is None else f"seed {seed}"]
-    parts += [f"unseeded reset {resets}"] * bool(resets and seed is not None)
-    return ", ".join([*parts, f"step {step}" if step else "at reset"])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..catalogue import rules_named
+from ..envs.configured import plan_for
 from ..errors import UsageError
 from ..options import FOR_AN_ENV
 from ..registry import expand
@@ -45,8 +46,6 @@ class Question:
                 None,
                 settings.root,
             )
-        from ..envs.configured import plan_for
-
         plan = plan_for(settings, env)
         arguments += [f"backend={name}" for name in plan.backends]
         arguments += [f"arg={name}={value!r}" for name, value in plan.arguments.items()]

@@ -48,6 +48,7 @@ TROUBLED = [
     (troubled.WearsOut, "ENV-14", "fail", "survives-reset"),
     (troubled.UsesUpItsClassesCoins, "ENV-15", "fail", "outlives-instance"),
     (troubled.CountsOnItsClass, "ENV-15", "fail", "outlives-instance"),
+    (troubled.SegfaultsWhenRendered, "ENV-18", "warn", "crash"),
     (troubled.SharesItsInfo, "ENV-22", "warn", "shared-object:info"),
     (troubled.DiffersInAWorker, "ENV-23", "warn", "env:async-shared"),
 ]

@@ -1,7 +1,12 @@
 """The command and the plugin, which are one engine."""
 
+import fcntl
+import os
+import pty
+import struct
 import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -107,3 +112,12 @@ def test_file_has_one_name_and_one_table_however_it_is_reached(tmp_path):
     (tmp_path / "pyproject.toml").write_text(settings.replace("make", "makes"))
     run = certify(tmp_path, "mine.py:make")
     assert (run.status, 'has settings for "mine.py:makes"' in run.output) == (4, True)
+
+
+def test_terminal_gets_a_progress_bar():
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
+    words = [sys.executable, "-m", "pytest_rlconform", "certify", f"{TROUBLED}:Slow"]
+    options = ["--rule=ENV-3", "--steps=20"]
+    subprocess.run([*words, *options], env=environment(), stderr=theirs, check=True)
+    assert b"exploring" in os.read(ours, 10**6)

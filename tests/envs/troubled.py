@@ -254,3 +254,13 @@ class OutgrowsItsStateSpace(PearlDivers):
 
     def state(self):
         return self.turns
+
+
+class SegfaultsWhenRendered(Ladder):
+    metadata = {"render_modes": ["ansi"]}  # noqa: RUF012
+    render_mode = "ansi"
+
+    def render(self):
+        if self.steps == 3:
+            ctypes.string_at(0)
+        return ""

@@ -38,7 +38,7 @@ class Stepper:
         self.stamps: dict[int, Stamp] = {}
         self.ended: set[int] = set()  # and waiting for a next-step autoreset
         self.calls = self.restarts = 0
-        self.cells: list[Cell] = []
+        self.history: list[Stamp] = []
         self._restart(env.reset(), self.everyone, "the first reset")
 
     @staticmethod
@@ -69,7 +69,7 @@ class Stepper:
             effect = self.probe.effect(starts[env], actions[row])
             with self._drawing(env, columns := result.at(row).columns, "next_observation"):
                 judge_effect(self.probe, columns, effect, f"{where}, sub-env {env}")
-            self.stamps[env] = effect.stamp
+                self.stamps[env] = effect.stamp
             if effect.ended:
                 ended.append(row)
         if ended:
@@ -99,10 +99,13 @@ class Stepper:
 
     @contextmanager
     def _drawing(self, env: int, row: Mapping[str, Any], key: str) -> Iterator[None]:
-        cell = Cell(f"sub-env {env}", holding(stamp_in(self.probe, row, key), env))
-        with pictured(lambda: [*self.cells, cell._replace(wrong=True)]):
+        def cells() -> Iterator[Cell]:
+            yield from (Cell(f"sub-env {stamp.env}", holding(stamp)) for stamp in self.history)
+            yield Cell(f"sub-env {env}", holding(stamp_in(self.probe, row, key), env), wrong=True)
+
+        with pictured(cells):
             yield
-        self.cells.append(cell)
+        self.history.append(self.stamps[env])
 
 
 def judge_rollout(env: VectorEnv, probe: Probe, size: int, *, stop_at_end: bool) -> None:

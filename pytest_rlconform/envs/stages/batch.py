@@ -114,7 +114,9 @@ def _run(sitting: Sitting, trial: _Trial) -> bool:
             tally.add(found.get(place), rounds, tolerance)
         tallies = {place: tally for place, tally in tallies.items() if tally.suspect.any()}
         if not tallies:
-            return False
+            break
+        if rounds == 3:  # shifted noise is common, and mostly gone by now
+            sitting.suspect(trial.check)
         for (index, _), tally in tallies.items():
             if (proven := tally.suspect & (tally.up + tally.down >= _STREAMS)).any():
                 _report(sitting, trial, index, tally.first, proven)
@@ -123,6 +125,7 @@ def _run(sitting: Sitting, trial: _Trial) -> bool:
         ends = [index for index, _ in tallies]
         end = max(ends) if rounds < 4 else min(min(ends) + 40 // rounds, max(ends))
         tallies = {place: tally for place, tally in tallies.items() if place[0] <= end}
+    sitting.suspected = ()
     return False
 
 

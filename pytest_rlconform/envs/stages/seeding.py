@@ -263,6 +263,7 @@ def across_processes(sitting: Sitting) -> None:
     calls = sitting.dossier.sample(sitting.dossier.share * 2)
     fault = _between_processes(sitting, calls)
     sitting.cover(sum(call.verb == "step" for call in calls), "ENV-11")
+    sitting.suspect(*["ENV-11"] * bool(fault and not fault.soft))
     if fault and not sitting.is_unsteady("ENV-11", calls[: fault.at + 1]):
 
         def retry(fewer: list[Call]) -> tuple[Fault, int] | None:

@@ -116,7 +116,7 @@ def test_plain_pytest_collects_and_imports_nothing_of_ours(tmp_path):
                 def test_plain():
                     roots = ("pytest_rlconform", "rlconform", "numpy", "psutil", "gym", "torch")
                     loaded = sorted(name for name in sys.modules if name.startswith(roots))
-                    assert loaded == ["pytest_rlconform", "pytest_rlconform.plugin"]
+                    assert loaded == [roots[0] + part for part in ("", ".options", ".plugin")]
             """
         },
     )

@@ -98,7 +98,7 @@ def test_warning_fails_only_when_strict(tmp_path):
         (["rlconform/step::test_no_such_check"], "no check matches rlconform/step::test_no_such"),
         (["rlconform/step::test_no_such_check", "-n", "2"], "no check matches"),
         (["--rl-backend=tests.mutants.legal:NO_MASKS", "--rl-rule=STEP"], "unsupported or blocked"),
-        (["--rl-report=report.txt"], "must be a .json file"),
+        (["--rl-report=report.txt"], "must be a .json, .html"),
         (["--rl-report=/dev/null/report.json"], "cannot be written"),
         (["--rl-hang-seconds=0"], "must be a positive number"),
     ],

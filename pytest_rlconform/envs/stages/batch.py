@@ -97,34 +97,49 @@ def _differences(sitting: Sitting, trial: _Trial, calls: list[Call]) -> dict[_Pl
     return found
 
 
+def _with_totals(found: dict[_Place, Difference], end: int) -> dict[_Place, Difference]:
+    """An effect that comes at another step in each stream still keeps its direction in the sum."""
+    totals: dict[_Place, Difference] = {}
+    for (_, path), seen in found.items():
+        total = totals.setdefault((end, path), Difference(path, *np.zeros((2, *seen.first.shape))))
+        if total.second.shape == seen.first.shape:
+            total.second = total.second + np.nan_to_num(seen.second.astype(float) - seen.first)
+    return found | totals
+
+
 def _run(sitting: Sitting, trial: _Trial) -> bool:
-    tolerance, end = max(sitting.plan.tolerance, 1e-5), len(trial.calls)
-    tallies: dict[_Place, _Tally] = {}
+    tolerance = max(sitting.plan.tolerance, 1e-5)
+    end = whole = len(trial.calls)
+    first = _differences(sitting, trial, trial.with_stream(1, end))
+    sitting.cover(sum(call.verb == "step" for call in trial.calls), trial.check)
+    found, tallies = _with_totals(first, whole), {}
+    for place, seen in found.items():
+        rows = trial.watched.reshape(-1, *[1] * (seen.first.ndim - 1))
+        zeros = np.zeros(seen.first.shape, int)
+        steady = np.full(zeros.shape, place[0] < whole)
+        tallies[place] = _Tally(seen, seen.beyond(tolerance) & rows, zeros, zeros.copy(), steady)
     for rounds in range(1, 2 * _STREAMS + 1):
-        found = _differences(sitting, trial, trial.with_stream(rounds, end))
-        if rounds == 1:
-            sitting.cover(sum(call.verb == "step" for call in trial.calls), trial.check)
-            for place, seen in found.items():
-                rows = trial.watched.reshape(-1, *[1] * (seen.first.ndim - 1))
-                zeros = np.zeros(seen.first.shape, int)
-                tallies[place] = _Tally(
-                    seen, seen.beyond(tolerance) & rows, zeros, zeros.copy(), zeros == 0
-                )
         for place, tally in tallies.items():
             tally.add(found.get(place), rounds, tolerance)
         tallies = {place: tally for place, tally in tallies.items() if tally.suspect.any()}
+        for (index, path), tally in tallies.items():
+            if (proven := tally.suspect & (tally.up + tally.down >= _STREAMS)).any():
+                # Of a total, show the first step that added to it.
+                places = [(index, path)] if index < whole else [p for p in first if p[1] == path]
+                shown = next(p for p in places if (first[p].beyond(0) & proven).any())
+                _report(sitting, trial, shown[0], first[shown], first[shown].beyond(0) & proven)
+                return True
         if not tallies:
             break
         if rounds == 3:  # shifted noise is common, and mostly gone by now
             sitting.suspect(trial.check)
-        for (index, _), tally in tallies.items():
-            if (proven := tally.suspect & (tally.up + tally.down >= _STREAMS)).any():
-                _report(sitting, trial, index, tally.first, proven)
-                return True
-        # What is left after a few streams is nearly always real, and the earliest will do.
+        # What is left after some streams is nearly always real, and the earliest will do.
         ends = [index for index, _ in tallies]
-        end = max(ends) if rounds < 4 else min(min(ends) + 40 // rounds, max(ends))
+        end = max(ends) if rounds < 10 else min(ends)
         tallies = {place: tally for place, tally in tallies.items() if place[0] <= end}
+        found = _with_totals(
+            _differences(sitting, trial, trial.with_stream(rounds + 1, end)), whole
+        )
     sitting.suspected = ()
     return False
 

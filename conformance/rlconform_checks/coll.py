@@ -237,7 +237,9 @@ def test_background_collector_fills_and_stops(rl_make_collector: Maker[Collector
     taken = collection.steps_taken()
     time.sleep(0.1)  # only the passing of time can show that nothing happens
     later = collection.steps_taken()
-    require(later == taken, "still-running", f"steps at the stop: {taken}; a moment later: {later}")
+    # Steps that were in flight may still land, as far as the library says that it overshoots.
+    stopped = sum(later) - sum(taken) <= collection.collector.overshoot
+    require(stopped, "still-running", f"steps at the stop: {taken}; a moment later: {later}")
 
 
 @rule("COLL-8", case="failure")

@@ -82,11 +82,7 @@ def _of_releases(arguments: Namespace, question: Question, rules: str, project: 
     def side(version: Version) -> Side:
         return Side(f"{name}=={version} {others}")
 
-    with question.put_to(side(first)) as older:
-        if "single-instance" in question.arguments:
-            older.report()  # there may be only one at a time
-        with question.put_to(side(last)) as newer:
-            old, new = _outcomes(older.report()), _outcomes(newer.report())
+    old, new = map(_outcomes, question.answers_of(side(first), side(last)))
     checks = None
     if _verdict(old) == _verdict(new):  # then follow the variants that were fixed, or else broke
         flips = [

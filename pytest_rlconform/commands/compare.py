@@ -18,11 +18,7 @@ def run(arguments: Namespace) -> int:
     question = Question.of(settings, observe=True)
     sides = Side(arguments.old), Side(arguments.new)
     question.require_in_both(*sides)
-    with question.put_to(sides[0]) as first:
-        if "single-instance" in question.arguments:
-            first.report()  # there may be only one at a time
-        with question.put_to(sides[1]) as second:
-            old, new = first.report(), second.report()
+    old, new = question.answers_of(*sides)
     if not any(
         r["outcome"] in ("pass", "fail", "warn") for side in (old, new) for r in side["results"]
     ):

@@ -136,8 +136,7 @@ class Column:
             extra = [(key, "extra-key", "is not declared") for key in found if key not in allowed]
             for key, kind, said in missing + extra:
                 path = (*self.path, key)
-                check = self.check.replace("{key}", repr(key))
-                yield Fault(rule, kind, f"{dotted(path)} {said}", where, path, check=check)
+                yield Fault(rule, kind, f"{dotted(path)} {said}", where, path, check=self.check)
 
     def judge_range(self, rule: str, data: Array, low: Any, high: Any) -> Iterator[Fault]:
         """Finite, and within the bounds where there are any."""

@@ -17,8 +17,8 @@ _MODULES = ("copy", "functools", "importlib", "inspect", "pickle", "random", "sy
 _ROOTS_OF_NO_VARIABLE = ("raised", "legal", "owed", "late")
 
 
-def indented(text: str, levels: int = 1) -> str:
-    return textwrap.indent(text, "    " * levels)
+def indented(text: str) -> str:
+    return textwrap.indent(text, "    ")
 
 
 def script(bench: Bench, fault: Fault, body: str) -> str:

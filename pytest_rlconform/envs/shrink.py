@@ -47,7 +47,6 @@ class Shrinker:
 
     def __init__(self, calls: list[Call], fault: Fault, retry: Retry, budget: int) -> None:
         self.calls, self.fault, self.retry, self.budget = calls, fault, retry, budget
-        self.recurred = False
 
     def _adopt(self, calls: list[Call]) -> bool:
         if self.budget <= 0 or not calls:
@@ -55,7 +54,7 @@ class Shrinker:
         self.budget -= len(calls) + _BUILD_COST
         if found := self.retry(calls):
             self.fault, needed = found
-            self.calls, self.recurred = calls[:needed], True
+            self.calls = calls[:needed]
         return bool(found)
 
     def run(self) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..catalogue import rules_named
 from ..envs.configured import plan_for
@@ -87,3 +88,11 @@ class Question:
 
     def put_to(self, side: Side) -> Run:
         return Run(side, self.arguments, self.env, self.root)
+
+    def answers_of(self, old: Side, new: Side) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The two reports, from runs side by side."""
+        with self.put_to(old) as first:
+            if "single-instance" in self.arguments:
+                first.report()  # there may be only one at a time
+            with self.put_to(new) as second:
+                return first.report(), second.report()

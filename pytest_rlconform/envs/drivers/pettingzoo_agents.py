@@ -53,13 +53,14 @@ class AgentsDriver(Driver):
         """The live agents, once each is known to be entitled to be there."""
         agents = list(self.env.agents)
         for agent in agents:
-            name = literal(agent)
             if agent in self.finished:
+                name = literal(agent)
                 message = f"{name} has finished, but is in env.agents"
                 raise Fault(
                     "ENV-7", "finished-agent-stays", message, check=f"{name} not in env.agents"
                 )
             if agent not in self.dials:
+                name = literal(agent)
                 if agent not in getattr(self.env, "possible_agents", agents):
                     message = f"{name} is in env.agents, but not in possible_agents"
                     check = "set(env.agents) <= set(env.possible_agents)"

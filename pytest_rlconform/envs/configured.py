@@ -31,7 +31,11 @@ def _backends(settings: Settings, env: str) -> list[str]:
 
 def plan_for(settings: Settings, env: str) -> Plan:
     # Settings such as `gentle` protect hardware, so a misspelt table must not pass unseen.
-    strays = settings.own.keys() - {*settings.envs, *settings.table.get("env", ())}
+    listed = settings.table.get("env", [])
+    strays = settings.own.keys() - {
+        *settings.envs,
+        *([listed] if isinstance(listed, str) else listed),
+    }
     if env not in settings.own and (near := get_close_matches(env, strays, 1, 0.9)):
         raise UsageError(
             f'pyproject.toml has settings for "{near[0]}", but none for "{env}". '

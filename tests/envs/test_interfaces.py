@@ -102,6 +102,15 @@ def test_id_registered_in_a_conftest_is_found(tmp_path):
     assert {result["subject"] for result in run.results} == {"Mine-v0"}
 
 
+@pytest.mark.parametrize("listed", ['"CartPole-v0"', '["CartPole-v0"]'])
+def test_table_of_a_listed_env_is_not_taken_for_a_misspelling(tmp_path, listed):
+    (tmp_path / "pyproject.toml").write_text(
+        f'[tool.rlconform]\nenv = {listed}\n[tool.rlconform.for."CartPole-v0"]\ngentle = true\n'
+    )
+    run = certify(tmp_path, "CartPole-v1", "--rule=ENV-8")
+    assert run.status == 0, run.output
+
+
 def test_file_has_one_name_and_one_table_however_it_is_reached(tmp_path):
     (tmp_path / "sub").mkdir()
     (tmp_path / "mine.py").write_text(OWN)

@@ -1,7 +1,7 @@
 """The public names for tests and backends, all importable from `pytest_rlconform`."""
 
 from .core import probe
-from .core.backend import Backend, Refusal, Role, Trait, Variant
+from .core.backend import Backend, Refusal, Role, Variant
 from .core.compare import assert_same_rows
 from .core.forms import Form, Leaf
 from .core.judges import judge_rows, judge_streams
@@ -24,6 +24,7 @@ from .core.roles import (
 )
 from .core.rows import Array, Leaves, Rows, flatten, join, nest, prefixed, under
 from .core.rules import rule
+from .core.traits import Trait
 
 __all__ = [
     "Array",

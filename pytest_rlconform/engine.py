@@ -32,7 +32,9 @@ def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
     names = settings.backends
     if suite and not suite.rules:  # with an env alone, these name stacks, and may have no roles
         names = [name for name in names if name.lower() not in STACKS_ONLY]
-    backends = load_backends(names or ["reference"], config.invocation_params.dir)
+    backends = load_backends(
+        names or ["reference"], config.invocation_params.dir, thorough=settings.thorough
+    )
     selection = config.stash[_SELECTION] = Selection(backends)
     baseline = Baseline.of(settings)
     scope = Scope(config, settings, with_suite=with_suite)

@@ -2,11 +2,17 @@
 
 import codecs
 import os
+import sys
 from pathlib import Path
 
 from .errors import UsageError
 
 LARGEST = 64_000_000  # bytes
+
+if sys.version_info >= (3, 11):
+    import tomllib as tomllib
+else:
+    pass
 
 
 def read_text(path: Path) -> str:

@@ -24,8 +24,9 @@ GENERAL = {
     "backend": (
         "names",
         "NAME",
-        "reference (the default), torchrl, tianshou, installed, or module:object; with an env, "
-        "a library whose stack must replay it: gymnasium, sb3, tianshou or torchrl; repeatable",
+        "reference (the default), torchrl, tianshou, gymnasium, sb3, envpool, cpprb, installed, or "
+        "module:object; with an env, a library whose stack must replay it: gymnasium, "
+        " sb3, tianshou or torchrl; repeatable",
     ),
     "rule": ("ids", "ID", "such as STEP-3, or STEP; repeatable"),
     "report": ("files", "FILE", "write a .json, .html, .md or .svg (a badge) file; repeatable"),
@@ -34,6 +35,7 @@ GENERAL = {
         "METHOD",
         "spawn, forkserver or fork (default: a warm forkserver on Linux, elsewhere spawn)",
     ),
+    "thorough": ("flag", "", "every combination of a backend's options, not just all pairs"),
     "strict": ("flag", "", "a warning fails too"),
     "hang-seconds": (
         "number",

@@ -15,7 +15,16 @@ from .options import OPTIONS, add_options
 
 if TYPE_CHECKING:
     from .core.maker import Maker
-    from .core.roles import AsyncEnv, Buffer, Collector, Container, VectorEnv
+    from .core.roles import (
+        AsyncEnv,
+        Buffer,
+        Collector,
+        Container,
+        Estimator,
+        NativePool,
+        VectorEnv,
+        Wrapper,
+    )
     from .selection import Selection
 
 _MAKERS = {
@@ -24,6 +33,9 @@ _MAKERS = {
     "rl_make_collector",
     "rl_make_buffer",
     "rl_make_container",
+    "rl_make_wrapper",
+    "rl_make_estimator",
+    "rl_make_native_pool",
 }
 _MARKERS = (
     "rlconform: a test that runs on each variant of the chosen backends",
@@ -104,6 +116,24 @@ def rl_make_buffer(request: pytest.FixtureRequest) -> Iterator[Maker[Buffer]]:
 @pytest.fixture
 def rl_make_container(request: pytest.FixtureRequest) -> Iterator[Maker[Container]]:
     """Builds each container variant."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_wrapper(request: pytest.FixtureRequest) -> Iterator[Maker[Wrapper]]:
+    """Builds each wrapper variant."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_estimator(request: pytest.FixtureRequest) -> Iterator[Maker[Estimator]]:
+    """Builds each estimator variant."""
+    yield from _maker(request)
+
+
+@pytest.fixture
+def rl_make_native_pool(request: pytest.FixtureRequest) -> Iterator[Maker[NativePool]]:
+    """Builds each native pool variant."""
     yield from _maker(request)
 
 

@@ -11,25 +11,29 @@ from pathlib import Path
 from .core.backend import Backend
 from .errors import UsageError, unknown
 
-# Each library's backend has the name of its top-level module, and of our extra that installs it.
+# By the name of our backend and of our extra: the library's top-level module.
 LIBRARIES = {
-    "torchrl": "pytest_rlconform.backends.torchrl.backend:BACKEND",
-    "tianshou": "pytest_rlconform.backends.tianshou.backend:BACKEND",
+    "torchrl": "torchrl",
+    "tianshou": "tianshou",
+    "gymnasium": "gymnasium",
+    "sb3": "stable_baselines3",
+    "envpool": "envpool",
+    "cpprb": "cpprb",
 }
 STACKS_ONLY = ("gymnasium", "sb3")
-_BUNDLED = {"reference": "rlconform_reference.backend:BACKEND", **LIBRARIES}
+_BUNDLED = {"reference": "rlconform_reference.backend:BACKEND"} | {
+    name: f"pytest_rlconform.backends.{name}.backend:BACKEND" for name in LIBRARIES
+}
 
 
 def installed() -> list[str]:
-    return [name for name in LIBRARIES if find_spec(name)]
+    return [name for name, module in LIBRARIES.items() if find_spec(module)]
 
 
 def expand(name: str) -> list[str]:
     if ":" in name:
         return [name]
     if name.lower() == "installed":
-        if not installed():
-            raise UsageError(f"none of these libraries is installed: {', '.join(LIBRARIES)}")
         return installed()
     if name.lower() not in _BUNDLED:
         names = [*_BUNDLED, "installed"]
@@ -38,8 +42,9 @@ def expand(name: str) -> list[str]:
 
 
 def _load(name: str) -> Backend:
-    if name in LIBRARIES and not find_spec(name):
-        raise UsageError(f"the backend {name} needs its library: pip install {name}")
+    if name in LIBRARIES and name not in installed():
+        package = LIBRARIES[name].replace("_", "-")
+        raise UsageError(f"the backend {name} needs its library: pip install {package}")
     try:
         # A host's filterwarnings=error must not turn a library's notice into a failed import.
         with warnings.catch_warnings():
@@ -54,12 +59,14 @@ def _load(name: str) -> Backend:
     return backend
 
 
-def load_backends(names: Sequence[str], folder: Path) -> dict[str, Backend]:
+def load_backends(
+    names: Sequence[str], folder: Path, *, thorough: bool = False
+) -> dict[str, Backend]:
     """Backends by the name that asks for them. A `module:object` may lie in `folder`."""
     wanted = dict.fromkeys(expanded for name in names for expanded in expand(name))
     if any(":" in name for name in wanted) and str(folder) not in sys.path:
         sys.path.append(str(folder))
-    backends = {name: _load(name) for name in wanted}
+    backends = {name: _load(name).at_depth(thorough=thorough) for name in wanted}
     owners: dict[str, str] = {}
     for name, backend in backends.items():
         if (owner := owners.setdefault(backend.name, name)) != name:

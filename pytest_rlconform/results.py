@@ -6,7 +6,7 @@ from typing import Any
 
 FORMAT = 1
 _ALWAYS = ("rule", "subject", "variant", "outcome", "signature", "message", "seconds", "rerun")
-_IF_SET = ("waived", "change", "note", "picture", "script")
+_IF_SET = ("waived", "change", "note", "finding", "picture", "script")
 
 
 def natural(rule: str) -> tuple[str, int]:
@@ -29,6 +29,7 @@ class Result:
     waived: str = ""  # the reason
     change: str = ""  # since the baseline
     note: str = ""  # in the baseline
+    finding: str = ""  # the known one that explains it
     picture: Sequence[Mapping[str, Any]] = ()
     script: str = ""
 

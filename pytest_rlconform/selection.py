@@ -6,10 +6,11 @@ from typing import Any
 
 import pytest
 
-from .core.backend import Backend, Role, Trait, Variant
+from .core.backend import Backend, Role, Variant
 from .core.maker import Maker
 from .core.outcomes import Unsupported
 from .core.rules import Check, check_of
+from .core.traits import Trait
 
 MAKERS = pytest.StashKey[list[Maker[Any]]]()
 

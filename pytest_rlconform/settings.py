@@ -4,21 +4,15 @@ import ast
 import math
 import multiprocessing
 import os
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from .errors import UsageError, unknown
-from .files import read_text, require_writable
+from .files import read_text, require_writable, tomllib
 from .options import FOR_AN_ENV, KINDS, OPTIONS
 from .reports import FORMS
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 # A run that always updated its baseline could never fail.
 _IN_THE_FILE = [key for key in OPTIONS if key != "update-baseline"]
@@ -94,6 +88,7 @@ class Settings:
         }
         self.envs, self.as_typed = list(named), named
         self.strict: bool = self.get("strict") or False
+        self.thorough: bool = self.get("thorough") or False
         self.start_method: str | None = self.get("start-method")
         self.hang_seconds: float | None = self.get("hang-seconds")
         self.reports = [self._report_path(name) for name in self.listed("report")]

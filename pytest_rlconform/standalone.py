@@ -119,10 +119,11 @@ def run(
     variant: str,
     name: str,
     start_method: str = "spawn",
+    thorough: bool = False,
     **parameters: Any,
 ) -> NoReturn:
     multiprocessing.set_start_method(start_method, force=True)
-    (loaded,) = load_backends([backend], Path.cwd()).values()
+    (loaded,) = load_backends([backend], Path.cwd(), thorough=thorough).values()
     chosen = next(known for known in loaded.variants if known.name == variant)
 
     def give_up() -> None:

@@ -10,9 +10,10 @@ from rlconform_checks import FAMILIES
 
 from .core.outcomes import Outcome
 from .envs.wording import describe
+from .findings import finding_named
 from .gate.wording import describe_baseline, variants_of
 from .recorder import Recorder
-from .registry import LIBRARIES, installed
+from .registry import installed
 from .results import Result
 from .settings import Settings
 from .text import wrapped
@@ -29,7 +30,9 @@ def findings(results: Sequence[Result]) -> list[list[Result]]:
     for result in results:
         if result.outcome in _COLOURS and result.change != "expected":
             cause = result.signature or result.message
-            groups[result.outcome, result.subject, result.rule, cause].append(result)
+            groups[result.outcome, result.subject, result.rule, cause, result.finding].append(
+                result
+            )
     return sorted(groups.values(), key=lambda group: -list(_COLOURS).index(group[0].outcome))
 
 
@@ -37,6 +40,10 @@ def _describe(group: Sequence[Result]) -> Iterator[str]:
     first, variants = group[0], variants_of([result.as_entry() for result in group])
     for label, text in [("rule", first.sentence), ("seen", first.message), ("in", variants)]:
         yield wrapped(text, f"  {label:<6}")
+    if first.finding:
+        known = finding_named(first.finding)
+        yield wrapped(f"{known.name}: {known.happens}", "  known ")
+        yield wrapped(known.workaround, "  avoid ")
     if first.outcome != Outcome.BLOCKED:
         yield f"  rerun {first.rerun}"
 
@@ -59,12 +66,8 @@ def table(results: Sequence[Result], subjects: Sequence[str]) -> list[str]:
 
 
 def _reference_only() -> str:
-    libraries = installed()
-    advice = (
-        f"Installed backends: {', '.join(libraries)}. Try --rl-backend {libraries[0]}."
-        if libraries
-        else f"Installed backends: none. There are backends for {' and '.join(LIBRARIES)}."
-    )
+    libraries = installed()  # never empty: gymnasium is a dependency
+    advice = f"Installed backends: {', '.join(libraries)}. Try --rl-backend {libraries[0]}."
     return f"Only the bundled reference was checked, not your library. {advice}"
 
 

@@ -13,6 +13,7 @@ from .core.backend import Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
 from .env_checks import EnvCheck
+from .findings import explaining
 from .gate.baseline import Baseline
 from .results import Result
 from .selection import MAKERS, case_of, check_in, choices_of, variant_of
@@ -120,6 +121,8 @@ class Verdicts:
         }
         if verdict.outcome in (Outcome.FAIL, Outcome.WARN) and item.getparent(Families):
             result["script"] = self._script(item, result)
+            known = explaining(*(result[k] for k in ("subject", "rule", "variant", "signature")))
+            result["finding"] = known[0].name if known else ""
         self._show(item, report, result, _explanation(result, verdict.details))
 
     def _show(
@@ -164,6 +167,7 @@ class Verdicts:
             "variant": choice.variant.name,
             "name": f"{result['rule']}/{case_of(item)}",
             "start_method": self.settings.start_method,
+            "thorough": self.settings.thorough,
         }
         parameters = {
             name: value for name, value in item.callspec.params.items() if value is not choice
@@ -174,6 +178,7 @@ class Verdicts:
         options = ["--rl-backend", choices_of(item)[0].asked_as]
         if self.settings.start_method:
             options += ["--rl-start-method", self.settings.start_method]
+        options += ["--rl-thorough"] * self.settings.thorough
         if item.getparent(Families):
             return shlex.join(["pytest", "-p", "rlconform", *options, item.nodeid])
         file = os.path.relpath(item.path, item.config.invocation_params.dir)  # a user's own check
@@ -204,6 +209,8 @@ def _explanation(result: dict[str, Any], details: str) -> str:
         f"signature  {result['signature']}",
         f"rerun      {result['rerun']}",
     ]
+    if result.get("finding"):
+        lines.append(f"known      rlconform explain {result['finding']}")
     if result["outcome"] == Outcome.ERROR:
         lines += [
             "",

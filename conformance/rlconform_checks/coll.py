@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 
 from pytest_rlconform.core.actions import ACTION_SPACES, DISCRETE, VECTOR
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import show
 from pytest_rlconform.core.forms import Leaf
 from pytest_rlconform.core.judges import identify, judge_actions, judge_rows
@@ -18,6 +17,7 @@ from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.progress import wait_until
 from pytest_rlconform.core.roles import Collector, Devices
 from pytest_rlconform.core.rules import rule
+from pytest_rlconform.core.traits import Trait
 
 from .support.cases import cases, typical
 from .support.collecting import Collection

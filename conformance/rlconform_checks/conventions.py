@@ -7,7 +7,6 @@ import numpy as np
 
 from pytest_rlconform.core import probe as probes
 from pytest_rlconform.core.actions import action_for
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import same_values
 from pytest_rlconform.core.judges import stamp_in
 from pytest_rlconform.core.maker import Maker
@@ -15,6 +14,7 @@ from pytest_rlconform.core.marks import needs
 from pytest_rlconform.core.probe import Episode, Probe
 from pytest_rlconform.core.roles import Buffer, BufferPlan, Collector, VectorEnv
 from pytest_rlconform.core.rows import Rows
+from pytest_rlconform.core.traits import Trait
 
 from .support.collecting import Collection
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import assert_same_rows, same_values
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, parametrize
@@ -16,6 +15,7 @@ from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, requ
 from pytest_rlconform.core.roles import Buffer, BufferPlan
 from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.rules import rule
+from pytest_rlconform.core.traits import Trait
 
 from .support import writes
 from .support.ledger import FILLS, KEYS, LENGTH, Ledger, Write, identities, spell

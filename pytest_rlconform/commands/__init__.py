@@ -30,13 +30,14 @@ def _parser() -> argparse.ArgumentParser:
         add_options(sub.add_argument, "--", keys)
         return sub
 
-    general = [key for key in OPTIONS if key not in ("env", *FOR_AN_ENV)]
+    general = [key for key in OPTIONS if key not in ("env", "thorough", *FOR_AN_ENV)]
     add = command("certify", "Look for faults in your own env.", *general, *FOR_AN_ENV).add_argument
     add("env", nargs="*", metavar="TARGET", help=OPTIONS["env"][2].removeprefix("certify "))
     add("-s", "--show-output", action="store_true", help="show what the env prints")
     add("--no-config", action="store_true", help="do not read pyproject.toml")
 
-    asked = ("backend", "env", "rule", "strict", "start-method", "hang-seconds", *FOR_AN_ENV)
+    asked = ["backend", "env", "rule", "thorough", "strict", "start-method", "hang-seconds"]
+    asked += FOR_AN_ENV
     sides = "pins such as 'torchrl==0.8.1', a checkout, a wheel, an interpreter, or 'current'"
     add = command("compare", "What changes between two releases?", *asked, "report").add_argument
     add("--old", default="current", metavar="SIDE", help=f"{sides} (the default)")
@@ -66,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     add("words", nargs="*", metavar="WORD", help="in its subject, variant or signature")
 
     command("rules", "List the rules.").add_argument("ids", nargs="*", metavar="FAMILY")
-    command("explain", "Describe a rule.").add_argument("ids", nargs="+", metavar="ID")
+    command("explain", "Describe a rule or a finding.").add_argument("ids", nargs="+", metavar="ID")
     return parser
 
 

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from fnmatch import fnmatchcase
 from typing import Any
+
+from .traits import Trait
 
 
 class Role(Enum):
@@ -15,42 +17,9 @@ class Role(Enum):
     COLLECTOR = "collector"
     BUFFER = "buffer"
     CONTAINER = "container"
-
-
-class Trait(Enum):
-    """A feature or convention of a variant, which decides the checks that fit it."""
-
-    PROCESSES = "starts worker processes"
-    TYPICAL = "stands for its siblings in the checks that are too costly to run on all"
-    TEAMS = "takes observations that are a stack with one member for each agent"
-    STEP_INPUT = "hands the last observation to the env with the action"
-    PARTIAL_STEP = "can step some sub-envs only"
-    ROLLOUT = "has its own rollout loop"
-    IN_PLACE = "lets an env write into preallocated memory"
-    INDEPENDENT = "keeps going while a sub-env is held in a step, for any number of sub-envs"
-    SEND_WAITS = "waits for a first result in the call that starts steps"
-    TIMEOUT = "can give up waiting for results"
-    YIELDS = "can hand batches to the caller, who may extend a buffer with them"
-    OWNS_BUFFER = "can write batches to a buffer itself"
-    STORES_BY_ENV = "naturally stores by sub-env and time, and can store at rank 1 instead"
-    STEP_WRITES = "can be told to write each step to its buffer"
-    RUNS_AHEAD = "steps envs beyond the batch that was asked for"
-    PREFETCHES = "has workers that each collect their next batch before it is asked for"
-    BACKGROUND = "can collect in the background"
-    RESCALES = "can rescale a policy's actions from between -1 and 1 to the env's bounds"
-    RANDOM_ACTIONS = "can take random actions in place of the policy's"
-    RECURRENT = "can carry a policy's state"
-    TRAJECTORY_IDS = "labels transitions with a trajectory id"
-    STATISTICS = "reports the length and return of episodes"
-    RESET = "has a reset call"
-    RESET_ENVS = "has a second call that resets the envs alone"
-    DEVICES = "places the policy, the env and the storage on devices"
-    CHECKPOINT = "can be saved and loaded"
-    SHARED = "can be shared with another process"
-    SPARSE = "stacks members whose keys differ"
-    FILLS_MISSING = "fills in zeros for a key that a member lacks"
-    DEEP_UPDATE = "merges nested groups in an update, where a dict would replace them"
-    RAGGED = "stacks members whose shapes differ"
+    WRAPPER = "wrapper"
+    ESTIMATOR = "estimator"
+    NATIVE_POOL = "native_pool"
 
 
 @dataclass(frozen=True)
@@ -72,7 +41,7 @@ class Variant:
     name: str
     role: Role
     build: Callable[..., Any]
-    traits: Set[Trait] = frozenset()
+    traits: Set[Enum] = frozenset()
     size: int = 1  # sub-envs, or lanes of a buffer
     # What counts as refusing, where a rule says "or refuses".
     refusals: Sequence[Refusal] = ()
@@ -106,3 +75,11 @@ class Backend:
         for name, count in Counter(variant.name for variant in self.variants).items():
             if count > 1:
                 raise ValueError(f"backend {self.name} has {count} variants named {name}")
+
+    def at_depth(self, *, thorough: bool) -> "Backend":
+        """A thorough run has every variant, and gives each of them every case."""
+        if not thorough:
+            usual = [variant for variant in self.variants if Trait.THOROUGH not in variant.traits]
+            return replace(self, variants=usual)
+        more = {Trait.TYPICAL, Trait.THOROUGH}
+        return replace(self, variants=[replace(v, traits=v.traits | more) for v in self.variants])

@@ -151,6 +151,7 @@ DICT = Form(
         "camera": Leaf(shape=(2, 2), dtype="uint8"),
     },
 )
+FLAT_DICT = Form("dict", {path.rpartition(".")[2]: leaf for path, leaf in DICT.leaves.items()})
 SPACES = (
     BOX,
     Form("matrix", {"": Leaf(shape=(2, 2), dtype="float64")}),

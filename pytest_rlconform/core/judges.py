@@ -106,6 +106,8 @@ def _judge_value(row: Mapping[str, Any], key: str, wanted: Any, stamp: Stamp, wh
 def judge_effect(probe: Probe, row: Mapping[str, Any], effect: Effect, where: str) -> None:
     """The outputs of one step."""
     judge_observation(probe, row, "next_observation", effect.stamp, where)
+    if probe.folds_flags and effect.terminated:
+        effect = effect._replace(truncated=False)
     for key in ("reward", "terminated", "truncated"):
         _judge_value(row, key, getattr(effect, key), effect.stamp, where)
     if "next_info.tag" in row:

@@ -3,14 +3,18 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from .backend import Trait, Variant
+from .backend import Variant
+from .forms import DICT, FLAT_DICT
+from .probe import Probe
 from .progress import beat
 from .rig import Rig
+from .traits import Trait
 
 Subject = TypeVar("Subject")
 _ABANDONED: list[object] = []  # kept alive, since some libraries close when garbage collected
@@ -37,8 +41,14 @@ class Maker(Generic[Subject]):
             self._built.callback(close)
         return subject
 
-    def has(self, trait: Trait) -> bool:
+    def has(self, trait: Enum) -> bool:
         return trait in self.variant.traits
+
+    def fitted(self, probe: Probe) -> Probe:
+        """The probe under the conventions that the variant declares."""
+        flattened = probe.form is DICT and self.has(Trait.FLAT_DICTS)
+        form = FLAT_DICT if flattened else probe.form
+        return replace(probe, form=form, folds_flags=self.has(Trait.FOLDS_FLAGS))
 
     @cached_property
     def rig(self) -> Rig:

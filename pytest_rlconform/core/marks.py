@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, TypeVar
-
-from .backend import Trait
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
@@ -17,8 +16,8 @@ class _Mark:
 
 @dataclass
 class Needs(_Mark):
-    traits: Sequence[Trait]
-    without: Sequence[Trait]
+    traits: Sequence[Enum]
+    without: Sequence[Enum]
 
 
 @dataclass
@@ -38,7 +37,7 @@ def marks_of(function: object) -> list[Needs | Cases]:
     return getattr(function, "rl_marks", [])
 
 
-def needs(*traits: Trait, without: Sequence[Trait] = ()) -> Needs:
+def needs(*traits: Enum, without: Sequence[Enum] = ()) -> Needs:
     return Needs(traits, without)
 
 

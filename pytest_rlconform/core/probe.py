@@ -62,6 +62,8 @@ class Probe:
     rig: Rig | None = None
     free_steps: int = 0  # steps taken before the rig's gate applies
     fails_after: int | None = None
+    # For the judges alone: the library reports both end flags together as terminated.
+    folds_flags: bool = False
 
     def __call__(self) -> ProbeEnv:
         return ProbeEnv(self)

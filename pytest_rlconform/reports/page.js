@@ -115,6 +115,7 @@ function resultCard(group, position) {
     ["stream", streamOf(first)],
     ["in", listed(group)],
     ["note", first.waived || first.note],
+    ["known", first.finding && code(`rlconform explain ${first.finding}`)],
     ["rerun", code(first.rerun)],
     ["script", folded(first.script)],
   ];

@@ -42,6 +42,7 @@ class Question:
             return Question(
                 [
                     *arguments,
+                    *["thorough"] * settings.thorough,
                     *(f"backend={name}" for names in settings.backends for name in expand(names)),
                 ],
                 None,

@@ -2,18 +2,17 @@
 
 import subprocess
 import sys
-from fnmatch import fnmatchcase
 
 import pytest
 
-from pytest_rlconform.settings import tomllib
+from pytest_rlconform.findings import explaining, findings_of, page
+from pytest_rlconform.registry import LIBRARIES
 
 from ..harness import RED, ROOT, environment, suite
 from .expected import read_expected
 
-BACKENDS = ["torchrl", "tianshou"]
-FINDINGS = tomllib.loads((ROOT / "findings" / "checks.toml").read_text())
-SCRIPTS = [f"{backend}/{name}" for backend in BACKENDS for name in FINDINGS[backend]]
+BACKENDS = list(LIBRARIES)
+FINDINGS = {found.name: found for backend in BACKENDS for found in findings_of(backend)}
 
 
 @pytest.mark.libraries
@@ -50,28 +49,27 @@ def test_recording_again_cannot_lose_a_reported_bug(backend, rule, variant, outc
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_each_red_check_has_one_finding_and_no_other_check_has(backend):
+def test_each_red_check_has_one_finding(backend):
     wrong = {}
-    for (rule, _, variant), (outcome, _) in read_expected(backend).items():
-        findings = [
-            name
-            for name, finding in FINDINGS[backend].items()
-            if any(fnmatchcase(f"{rule} {variant}", pattern) for pattern in finding["checks"])
-        ]
-        if outcome == "error" or (outcome in ("pass", *RED) and len(findings) != (outcome in RED)):
-            wrong[rule, variant] = outcome, findings
+    for (rule, _, variant), (outcome, signature) in read_expected(backend).items():
+        findings = explaining(backend, rule, variant, signature)
+        if outcome == "error" or (outcome in RED and len(findings) != 1):
+            wrong[rule, variant] = outcome, [found.name for found in findings]
+        elif outcome == "fail" and findings[0].kind != "defect":
+            wrong[rule, variant] = "intended behaviour fails"
     assert wrong == {}
 
 
-@pytest.mark.parametrize("script", SCRIPTS)
-def test_finding_is_documented_and_uses_only_its_library(script):
-    assert f"findings/{script}.py" in (ROOT / "docs" / "findings.md").read_text()
-    assert "rlconform" not in (ROOT / "findings" / f"{script}.py").read_text()
+def test_findings_page_is_current():
+    assert (ROOT / "docs" / "findings.md").read_text() == page.markdown()
 
 
 @pytest.mark.libraries
-@pytest.mark.parametrize("script", SCRIPTS)
-def test_script_shows_the_finding(tmp_path, script):
-    command = [sys.executable, ROOT / "findings" / f"{script}.py"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+@pytest.mark.parametrize("name", FINDINGS)
+def test_script_shows_the_finding_with_its_library_alone(tmp_path, name):
+    script = FINDINGS[name].script
+    assert "rlconform" not in script.read_text()
+    done = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
+    )
     assert (done.returncode, "DEFECT:" in done.stdout) == (1, True), done.stdout + done.stderr

@@ -1,3 +1,7 @@
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 
 from pytest_rlconform import Backend
@@ -5,12 +9,21 @@ from pytest_rlconform.catalogue import bundled_rules
 
 from ..backends.faults import FAULTS
 from ..harness import suite
-from . import MUTANTS, async_, coll, legal, nest, step, write  # noqa: F401
+from . import MUTANTS
+
+MODULES = [
+    import_module(f"{__package__}.{found.name}")
+    for found in pkgutil.iter_modules([str(Path(__file__).parent)])
+    if not found.name.startswith("test_")
+]
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    backends = [f"--rl-backend={mutant.target}" for mutant in MUTANTS]
+def run(request, tmp_path_factory):
+    """One run of all the mutants that were selected."""
+    chosen = [getattr(item, "callspec", None) for item in request.session.items]
+    mutants = [case.params["mutant"] for case in chosen if case and "mutant" in case.params]
+    backends = [f"--rl-backend={mutant.target}" for mutant in mutants or MUTANTS]
     return suite(tmp_path_factory.mktemp("mutants"), *backends)
 
 
@@ -34,14 +47,14 @@ def test_every_rule_has_a_mutant():
 
 
 def test_legal_alternatives_pass(tmp_path):
-    backends = {name: value for name, value in vars(legal).items() if isinstance(value, Backend)}
+    backends = {
+        f"{module.__name__}:{name}": value
+        for module in MODULES
+        for name, value in vars(module).items()
+        if "legal" in module.__name__ and isinstance(value, Backend)
+    }
     # The reference's own rollout loop is written for resets by the caller.
-    run = suite(
-        tmp_path,
-        *(f"--rl-backend={legal.__name__}:{name}" for name in backends),
-        "-k",
-        "not rollout",
-    )
+    run = suite(tmp_path, *(f"--rl-backend={name}" for name in backends), "-k", "not rollout")
     assert run.red() == []
     assert {result["subject"] for result in run.where(outcome="pass")} == {
         b.name for b in backends.values()

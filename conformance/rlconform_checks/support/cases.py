@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.marks import Cases, needs, param, parametrize
+from pytest_rlconform.core.traits import Trait
 
 typical = needs(Trait.TYPICAL)
+thorough = needs(Trait.THOROUGH)
 
 
 def cases(name: str, values: Mapping[str, Any], everywhere: Iterable[str]) -> Cases:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.judges import Transition, judge_rows, judge_streams, streams
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import Violation, require
@@ -14,6 +13,7 @@ from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.progress import wait_until
 from pytest_rlconform.core.roles import Collector, CollectorPlan
 from pytest_rlconform.core.rows import Rows
+from pytest_rlconform.core.traits import Trait
 
 Verdict = TypeVar("Verdict")
 _WRITE_SECONDS = 1.0
@@ -32,7 +32,7 @@ class Collection:
         **options: Any,
     ) -> None:
         self.make, self.rig = make, make.rig
-        self.probe = replace(probe or Probe(), rig=self.rig)
+        self.probe = replace(make.fitted(probe or Probe()), rig=self.rig)
         self.policy = policy or Policy(self.probe)
         self.envs = range(size or make.size)
         probes = self.probe.times(len(self.envs))

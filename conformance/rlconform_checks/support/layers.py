@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 
 from pytest_rlconform.core import probe as probes
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.compare import assert_same_rows
 from pytest_rlconform.core.forms import Form
 from pytest_rlconform.core.judges import judge_rows
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.roles import Buffer, BufferPlan, Collector, VectorEnv
+from pytest_rlconform.core.traits import Trait
 
 from .collecting import Collection
 from .explore import explore

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
-from pytest_rlconform.core.backend import Trait
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.roles import Container
 from pytest_rlconform.core.rows import Leaves, is_under
+from pytest_rlconform.core.traits import Trait
 
 from . import trees
 from .trees import Layout

@@ -43,6 +43,7 @@ class Stepper:
 
     @staticmethod
     def of(make: Maker[VectorEnv], probe: Probe) -> "Stepper":
+        probe = make.fitted(probe)
         return Stepper(make(probe.times(make.size)), probe, make.size)
 
     def step(

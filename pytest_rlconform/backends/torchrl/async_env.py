@@ -9,9 +9,9 @@ from tensordict import TensorDict
 
 from ...core.probe import Probe
 from ...core.rows import Array, Rows
+from ..features import required
 from .convert import to_rows
 from .envs import Host
-from .releases import required
 from .vector_env import OUTPUTS
 
 

@@ -13,8 +13,8 @@ import torchrl.data
 from ...core import probe as probes
 from ...core.roles import BufferPlan, Sample
 from ...core.rows import Array, Rows, nest
+from ..features import offered
 from .convert import available, from_rows, native_column, native_values, to_rows
-from .releases import offered
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,11 @@ from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.roles import CollectorPlan, EpisodeStatistic
 from ...core.rows import Array, Rows
+from ..features import offered, required
 from .convert import agent_shape, available, to_numpy, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
-from .releases import collector_class, collector_defaults, offered, required, write_mode
+from .releases import collector_class, collector_defaults, write_mode
 
 
 @dataclass(frozen=True)

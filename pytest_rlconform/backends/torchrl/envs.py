@@ -10,9 +10,10 @@ import torchrl.envs
 from torchrl.envs import GymWrapper, ParallelEnv, RewardSum, SerialEnv, StepCounter, TransformedEnv
 
 from ...core.probe import Probe
+from ..features import offered, optional, required
 from ..gym_probe import GymProbe
 from .probe import TorchProbe
-from .releases import offered, optional, require_gym_wrapper, required
+from .releases import require_gym_wrapper
 
 Host = Callable[[Sequence[Probe]], Any]
 Leaf = Callable[[Probe], Any]

@@ -1,6 +1,5 @@
 """All that differs between the supported releases of TorchRL."""
 
-import inspect
 from typing import Any
 
 import tensordict
@@ -10,6 +9,7 @@ import torchrl.collectors
 from packaging.version import Version
 
 from ...core.outcomes import Unsupported
+from ..features import accepts, offered, required
 
 VERSIONS = {module.__name__: str(module.__version__) for module in (torchrl, tensordict, torch)}
 
@@ -21,38 +21,6 @@ _COLLECTORS = {
     "multiasync": ("MultiAsyncCollector", "MultiaSyncDataCollector"),
     "asyncbatched": ("AsyncBatchedCollector",),
 }
-
-
-def offered(owner: Any, *names: str) -> Any:
-    """The first of these attributes that this release has."""
-    for name in names:
-        if hasattr(owner, name):
-            return getattr(owner, name)
-    raise Unsupported(f"torchrl {torchrl.__version__} has no {names[0]}")
-
-
-def accepts(callable_: Any, argument: str) -> bool:
-    functions = (
-        [inspect.getattr_static(base, "__init__") for base in callable_.__mro__]
-        if inspect.isclass(callable_)
-        else [callable_]
-    )
-    return any(argument in inspect.signature(function).parameters for function in functions)
-
-
-def required(callable_: Any, **arguments: Any) -> dict[str, Any]:
-    """These arguments, without which the variant would be another."""
-    for argument in arguments:
-        if not accepts(callable_, argument):
-            raise Unsupported(
-                f"{callable_.__name__} of torchrl {torchrl.__version__} has no {argument}="
-            )
-    return arguments
-
-
-def optional(callable_: Any, **arguments: Any) -> dict[str, Any]:
-    """Those of these arguments that exist. Each names what earlier releases always did."""
-    return {name: value for name, value in arguments.items() if accepts(callable_, name)}
 
 
 def collector_class(kind: str) -> Any:

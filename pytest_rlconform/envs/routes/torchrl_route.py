@@ -10,6 +10,7 @@ from tensordict.nn import TensorDictModuleBase
 from torchrl.data import LazyTensorStorage, ReplayBuffer
 from torchrl.envs import EnvBase, GymWrapper, ParallelEnv, SerialEnv
 
+from ...backends.features import optional
 from ...backends.torchrl import releases
 from ...core.outcomes import Unsupported
 from ..drivers.spaces import parts_of
@@ -107,7 +108,7 @@ def play(route: str, makers: Sequence[Maker], actions: Sequence[Sequence[Any]]) 
             lanes = [_collected(env, given[0], stored=route == "buffer")]
         else:
             env.close()
-            shared = releases.optional(ParallelEnv, use_buffers=route == "parallel-shared")
+            shared = optional(ParallelEnv, use_buffers=route == "parallel-shared")
             env = (
                 SerialEnv(len(makers), wrapped)
                 if route == "serial"

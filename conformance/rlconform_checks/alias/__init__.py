@@ -1,0 +1,1 @@
+"""Shared memory: what one party holds does not change when another acts."""

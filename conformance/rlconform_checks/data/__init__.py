@@ -1,0 +1,1 @@
+"""Element types, shapes and values survive every transport and store."""

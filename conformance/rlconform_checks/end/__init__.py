@@ -1,0 +1,1 @@
+"""Episode ends: the last observation and both end flags reach the caller and the buffer."""

@@ -1,0 +1,1 @@
+"""Bad calls, failing workers and closing end promptly, and leave nothing behind."""

@@ -1,0 +1,1 @@
+"""Nested, sparse and ragged data keep their keys, shapes and values through every layer."""

@@ -1,0 +1,221 @@
+"""The NEST rules, on probes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from hypothesis import strategies as st
+
+from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, param, parametrize
+from pytest_rlconform.core.roles import Buffer, Collector, Container, Stack, VectorEnv
+from pytest_rlconform.core.rows import Leaves
+from pytest_rlconform.core.rules import rule
+from pytest_rlconform.core.traits import Trait
+
+from ..support import layers, operations, trees
+from ..support.cases import cases, typical
+from ..support.explore import explore
+from ..support.layers import Layer, carry
+from ..support.trees import Layout, assert_same_members, nested_form, team_form
+
+EXAMPLES = 12
+sparse, teams = needs(Trait.SPARSE), needs(Trait.TEAMS)
+places = parametrize("group", ["", "agents"], ids=["root", "group"])
+differences = parametrize("differing", ["shapes", param("keys", marks=typical)])
+drivers = parametrize(
+    "layer",
+    [
+        param(layers.by_hand, id="by-hand"),
+        param(layers.rollout, id="rollout", marks=needs(Trait.ROLLOUT, Trait.TYPICAL)),
+    ],
+)
+
+
+def round_trip(make: Maker[Container], members: Sequence[Leaves], *, dtypes: bool = True) -> None:
+    stack = make().stack(members)
+    compare = partial(
+        assert_same_members, fills_missing=make.has(Trait.FILLS_MISSING), dtypes=dtypes
+    )
+    compare(stack.members(), members, "stacked and unbound")
+    compare([stack.member(at) for at in range(len(members))], members, "stacked and indexed")
+
+
+@rule("NEST-1")
+@parametrize(
+    "strategy",
+    [
+        param(trees.equal_layouts, id="full-rows"),
+        param(trees.sparse_layouts(empty=True), id="empty-rows", marks=sparse),
+    ],
+)
+def test_row_keeps_its_position(
+    rl_make_container: Maker[Container], strategy: st.SearchStrategy[list[Layout]]
+) -> None:
+    """Batching keeps row i at position i, also when some rows are empty."""
+    explore(strategy.map(trees.members), partial(round_trip, rl_make_container), EXAMPLES)
+
+
+@rule("NEST-2")
+@sparse
+def test_keys_of_some_rows_round_trip(rl_make_container: Maker[Container]) -> None:
+    """Keys that only some sub-envs report convert between batched and per-env form without loss or
+    error.
+
+    A library may declare that it fills in zeros where a key is absent.
+    """
+    strategy = trees.sparse_layouts().map(trees.members)
+    explore(strategy, partial(round_trip, rl_make_container), 2 * EXAMPLES)
+
+
+@rule("NEST-3")
+@parametrize("rows_with_key", ["all-rows", param("some-rows", marks=sparse)])
+def test_integers_and_floats_in_one_key(
+    rl_make_container: Maker[Container], rows_with_key: str
+) -> None:
+    """A key holding integers in some rows and floats in others loses no value."""
+
+    def check(example: tuple[str, list[float | None]]) -> None:
+        key, values = example
+        members = [
+            {"id": row + 1} | ({} if value is None else {key: value})
+            for row, value in enumerate(values)
+        ]
+        round_trip(rl_make_container, members, dtypes=False)
+        if None not in values:
+            dense = rl_make_container().stack(members).densify().members()
+            assert_same_members(dense, members, "densified", dtypes=False)
+
+    values = [3, 0.75, None if rows_with_key == "some-rows" else -2]
+    keys = st.sampled_from(["cost", "group.cost"])
+    explore(st.tuples(keys, st.permutations(values)), check, EXAMPLES)
+
+
+@rule("NEST-4")
+def test_nested_observation_in_a_vector_env(rl_make_vector_env: Maker[VectorEnv]) -> None:
+    """A nested observation is treated like the same data in flat form."""
+    carry(layers.by_hand, rl_make_vector_env, nested_form)
+
+
+@rule("NEST-4")
+def test_nested_observation_in_a_collector(rl_make_collector: Maker[Collector]) -> None:
+    carry(layers.collector, rl_make_collector, nested_form)
+
+
+@rule("NEST-4")
+def test_nested_observation_in_a_buffer(rl_make_buffer: Maker[Buffer]) -> None:
+    carry(layers.buffer, rl_make_buffer, nested_form)
+
+
+KEEPS_MEMBERS: dict[str, Callable[[Stack, int], list[Leaves]]] = {
+    "stack": lambda stack, count: stack.members(),
+    "pad": lambda stack, count: stack.pad(2).members()[:count],
+    "index": lambda stack, count: stack.take(np.arange(count)[::-1].tolist()).members()[::-1],
+    "concatenate": lambda stack, count: (
+        stack.take(slice(1)).concatenate(stack.take(slice(1, None))).members()
+    ),
+    "densify": lambda stack, count: stack.densify().members(),
+}
+
+
+@rule("NEST-5")
+@parametrize("operation", KEEPS_MEMBERS)
+def test_non_tensor_entries_are_kept(rl_make_container: Maker[Container], operation: str) -> None:
+    """Stacking, padding, indexing and densifying keep non-tensor entries."""
+
+    def check(example: tuple[list[Layout], str, bool]) -> None:
+        layouts, key, alike = example
+        members = [
+            member | {key: "same" if alike else "name" + "!" * position}
+            for position, member in enumerate(trees.members(layouts))
+        ]
+        got = KEEPS_MEMBERS[operation](rl_make_container().stack(members), len(members))
+        assert_same_members(got, members, f"after {operation}")
+
+    keys = st.sampled_from(["name", "group.name"])
+    explore(st.tuples(trees.equal_layouts, keys, st.booleans()), check, EXAMPLES)
+
+
+@rule("NEST-6")
+@teams
+@drivers
+@places
+def test_equal_team_in_a_vector_env(
+    rl_make_vector_env: Maker[VectorEnv], group: str, layer: Layer
+) -> None:
+    """A lazy stack of equal shapes with nested keys, at the root or under a group key, keeps each
+    member's keys, shapes and values through step, rollout, vector env, collector and buffer."""
+    carry(layer, rl_make_vector_env, partial(team_form, group=group))
+
+
+@rule("NEST-6")
+@teams
+@places
+def test_equal_team_in_a_collector(rl_make_collector: Maker[Collector], group: str) -> None:
+    carry(layers.collector, rl_make_collector, partial(team_form, group=group))
+
+
+@rule("NEST-6")
+@teams
+@places
+def test_equal_team_in_a_buffer(rl_make_buffer: Maker[Buffer], group: str) -> None:
+    carry(layers.buffer, rl_make_buffer, partial(team_form, group=group))
+
+
+@rule("NEST-7")
+@teams
+@drivers
+@differences
+@places
+def test_ragged_team_in_a_vector_env(
+    rl_make_vector_env: Maker[VectorEnv], group: str, differing: str, layer: Layer
+) -> None:
+    """A lazy stack whose members differ in shape or keys keeps them through step, rollout, vector
+    env, collector and buffer, or the layer refuses it clearly when built."""
+    form_of = partial(team_form, group=group, differing=differing)
+    carry(layer, rl_make_vector_env, form_of, may_refuse=True)
+
+
+@rule("NEST-7")
+@teams
+@differences
+@cases("group", {"root": "", "group": "agents"}, everywhere=["group"])
+def test_ragged_team_in_a_collector(
+    rl_make_collector: Maker[Collector], group: str, differing: str
+) -> None:
+    form_of = partial(team_form, group=group, differing=differing)
+    carry(layers.collector, rl_make_collector, form_of, may_refuse=True)
+
+
+@rule("NEST-7")
+@teams
+@differences
+@places
+def test_ragged_team_in_a_buffer(rl_make_buffer: Maker[Buffer], group: str, differing: str) -> None:
+    form_of = partial(team_form, group=group, differing=differing)
+    carry(layers.buffer, rl_make_buffer, form_of, may_refuse=True)
+
+
+@rule("NEST-8")
+@parametrize(
+    "strategy",
+    [
+        param(trees.equal_layouts, id="equal"),
+        param(trees.ragged_layouts, id="ragged", marks=needs(Trait.RAGGED)),
+    ],
+)
+@parametrize("operation", operations.BY_NAME)
+def test_operations_act_on_the_members(
+    rl_make_container: Maker[Container], operation: str, strategy: st.SearchStrategy[list[Layout]]
+) -> None:
+    """Get, set, select, exclude, update, index and unbind by nested key act on a stack as they
+    would on its members."""
+
+    def check(example: tuple[list[Layout], st.DataObject]) -> None:
+        layouts, data = example
+        got, expected = operations.BY_NAME[operation](
+            operations.Subject(rl_make_container, layouts, data)
+        )
+        assert_same_members(got, expected, f"after {operation}")
+
+    explore(st.tuples(strategy, st.data()), check, EXAMPLES)

@@ -1,0 +1,1 @@
+"""Prioritised sampling follows the priorities, and its weights follow the sampling."""

@@ -1,0 +1,1 @@
+"""Resets restart what was asked for, and nothing else."""

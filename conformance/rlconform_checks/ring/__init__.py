@@ -1,0 +1,1 @@
+"""A buffer keeps the newest rows, and its windows respect episodes and the write position."""

@@ -1,0 +1,1 @@
+"""A seed decides the stream, in every execution mode and process."""

@@ -1,0 +1,1 @@
+"""Stepping a vector env: what goes in reaches the env, and what comes out reaches the caller."""

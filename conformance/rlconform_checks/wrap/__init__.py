@@ -1,0 +1,1 @@
+"""Stateful wrappers count, normalise and stack the true stream."""

@@ -1,0 +1,9 @@
+"""The variants of the pool role, and what each declares."""
+
+from collections.abc import Iterator
+
+from ....core.backend import Variant
+
+
+def variants() -> Iterator[Variant]:
+    yield from ()

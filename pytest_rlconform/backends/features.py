@@ -1,0 +1,37 @@
+"""Ask the installed release of a library what it has."""
+
+import inspect
+from typing import Any
+
+from ..core.outcomes import Unsupported
+
+
+def offered(owner: Any, *names: str) -> Any:
+    """The first of these attributes that this release has."""
+    for name in names:
+        if hasattr(owner, name):
+            return getattr(owner, name)
+    title = getattr(owner, "__name__", type(owner).__name__)
+    raise Unsupported(f"in this release, {title} has no {names[0]}")
+
+
+def accepts(callable_: Any, argument: str) -> bool:
+    functions = (
+        [inspect.getattr_static(base, "__init__") for base in callable_.__mro__]
+        if inspect.isclass(callable_)
+        else [callable_]
+    )
+    return any(argument in inspect.signature(function).parameters for function in functions)
+
+
+def required(callable_: Any, **arguments: Any) -> dict[str, Any]:
+    """These arguments, without which the variant would be another."""
+    for argument in arguments:
+        if not accepts(callable_, argument):
+            raise Unsupported(f"in this release, {callable_.__name__} has no {argument}=")
+    return arguments
+
+
+def optional(callable_: Any, **arguments: Any) -> dict[str, Any]:
+    """Those of these arguments that exist. Each names what earlier releases always did."""
+    return {name: value for name, value in arguments.items() if accepts(callable_, name)}

@@ -1,0 +1,1 @@
+"""Which classes and options are checked: a module for each role."""

@@ -1,0 +1,62 @@
+"""The variants of the collector role, and what each declares."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ....core.backend import Refusal, Role, Variant
+from ....core.traits import Trait
+from .. import collector, envs
+from .common import NATIVE, REMOTE, SAME_KEYS, TYPICAL
+
+RANK_TOO_HIGH = Refusal(
+    (RuntimeError, ValueError),
+    "dim0 and dim1 must be within the range|meshgrid expects a non-empty",
+    "a storage cannot have more dimensions than the batches",
+)
+
+
+def _collector(name: str, setup: collector.Setup, traits: set[Trait], size: int) -> Variant:
+    common = NATIVE | {Trait.YIELDS, Trait.OWNS_BUFFER, Trait.BACKGROUND, Trait.RECURRENT}
+    build = partial(collector.CollectorAdapter, setup)
+    refusals = [RANK_TOO_HIGH]
+    return Variant(name, Role.COLLECTOR, build, common | traits, size, refusals, SAME_KEYS)
+
+
+def variants() -> Iterator[Variant]:
+    classic = {
+        Trait.DEVICES,
+        Trait.RANDOM_ACTIONS,
+        Trait.RESET,
+        Trait.STEP_WRITES,
+        Trait.TRAJECTORY_IDS,
+    }
+    hosts: dict[str, tuple[envs.Host, int, set[Trait]]] = {
+        "plain": (envs.bare, 1, {Trait.RESCALES}),
+        "serial": (envs.serial, 2, {Trait.STORES_BY_ENV}),
+        "parallel": (
+            partial(envs.transformed, envs.parallel),
+            2,
+            REMOTE | {Trait.STATISTICS, Trait.STORES_BY_ENV},
+        ),
+    }
+    ahead = REMOTE | {Trait.RUNS_AHEAD, Trait.PREFETCHES}
+    for kind, env, workers, traits in [
+        ("single", "plain", 1, TYPICAL),
+        ("single", "serial", 1, TYPICAL),
+        ("async", "plain", 1, ahead),
+        ("async", "parallel", 1, ahead),
+        ("multisync", "plain", 2, REMOTE | TYPICAL),
+        ("multisync", "parallel", 2, REMOTE),
+        ("multiasync", "plain", 2, ahead | {Trait.INDEPENDENT}),
+        ("multiasync", "serial", 2, ahead),
+    ]:
+        host, share, host_traits = hosts[env]
+        setup = collector.Setup(kind, host, share)
+        yield _collector(f"{kind}-{env}", setup, classic | traits | host_traits, workers * share)
+    for name, backend, traits in [
+        ("thread", "threading", TYPICAL),
+        ("process", "multiprocessing", REMOTE),
+    ]:
+        setup = collector.Setup("asyncbatched", envs.bare, env_backend=backend)
+        traits = traits | {Trait.RUNS_AHEAD, Trait.INDEPENDENT}
+        yield _collector(f"asyncbatched-{name}", setup, traits, 2)

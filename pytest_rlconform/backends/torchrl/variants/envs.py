@@ -1,0 +1,73 @@
+"""The variants of the env roles, and what each declares."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Literal
+
+from ....core.backend import Refusal, Role, Variant
+from ....core.traits import Trait
+from .. import envs
+from ..async_env import AsyncEnvAdapter
+from ..vector_env import VectorEnvAdapter
+from .common import NATIVE, REMOTE, SAME_KEYS, TYPICAL
+
+BUSY_POOL = Refusal(
+    RuntimeError, "still processing a step|Cannot await", "the pool checks the order of its calls"
+)
+FIXED_SHAPES_ONLY = Refusal(
+    (RuntimeError, ValueError), "Failed to stack tensors", "exchange='shm' needs fixed shapes"
+)
+NO_MIXED_TUPLES = Refusal(
+    RuntimeError, "Stacking specs cannot occur", "GymWrapper takes tuples of one kind of space only"
+)
+_POOLS = {
+    "thread": (partial(envs.pool, backend="threading"), TYPICAL),
+    "process": (partial(envs.pool, backend="multiprocessing"), REMOTE),
+    "shm": (partial(envs.pool, backend="multiprocessing", exchange="shm"), REMOTE),
+}
+
+
+def _vector_env(
+    name: str,
+    host: envs.Host,
+    traits: set[Trait],
+    size: int,
+    autoreset: Literal["caller", "same-step"] = "caller",
+) -> Variant:
+    build = partial(VectorEnvAdapter, host, autoreset)
+    return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size, limits=SAME_KEYS)
+
+
+def _vector_envs() -> Iterator[Variant]:
+    yield _vector_env("bare", envs.bare, NATIVE | TYPICAL, 1)
+    batched = NATIVE | {Trait.PARTIAL_STEP}
+    for host, use_buffers in product((envs.serial, envs.parallel), (True, False)):
+        name = f"{host.__name__}-{'buffers' if use_buffers else 'nobuffers'}"
+        traits, size = (batched | REMOTE, 2) if host is envs.parallel else (batched, 3)
+        typical = TYPICAL if use_buffers or host is envs.serial else set()
+        yield _vector_env(name, partial(host, use_buffers=use_buffers), traits | typical, size)
+        transformed = partial(envs.transformed, host, use_buffers=use_buffers)
+        yield _vector_env(f"{name}-transformed", transformed, traits, size)
+    for name, (pool, traits) in _POOLS.items():
+        # The docs list the classes that heed a `_step` mask, and the pool is not among them.
+        variant = _vector_env(f"pool-{name}", pool, NATIVE | traits, 2, "same-step")
+        yield replace(variant, refusals=[FIXED_SHAPES_ONLY] if name == "shm" else [])
+    for variant in (
+        _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), TYPICAL, 1),
+        _vector_env("gym-vector", envs.gym_vector, TYPICAL, 3, "same-step"),
+    ):
+        yield replace(variant, limits={"STEP-1/tuple": NO_MIXED_TUPLES})
+
+
+def _async_envs() -> Iterator[Variant]:
+    for name, (pool, traits) in _POOLS.items():
+        build = partial(AsyncEnvAdapter, pool)
+        traits = traits | {Trait.INDEPENDENT, Trait.TIMEOUT}
+        yield Variant(f"async-pool-{name}", Role.ASYNC_ENV, build, traits, 4, [BUSY_POOL])
+
+
+def variants() -> Iterator[Variant]:
+    yield from _vector_envs()
+    yield from _async_envs()

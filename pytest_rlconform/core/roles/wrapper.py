@@ -1,0 +1,6 @@
+"""A stateful layer over envs."""
+
+from typing import Protocol
+
+
+class Wrapper(Protocol): ...

@@ -1,0 +1,69 @@
+"""What is known to be wrong in the libraries' releases.
+
+A finding is a script that needs only its library. Its docstring says what happens, and it ends in
+a comment of TOML, which names the red checks that it explains.
+"""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from ..files import tomllib
+from ..results import natural
+
+_FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Finding:
+    script: Path
+    happens: str
+    kind: Literal["defect", "intended"]  # the second is for `should` rules only
+    shows: str
+    versions: str  # on which the script was seen to show it
+    basis: str
+    workaround: str
+    checks: Mapping[str, Sequence[str]]  # patterns of "RULE variant", by a pattern of signature
+
+    @property
+    def name(self) -> str:
+        return f"{self.script.parent.name}/{self.script.stem}"
+
+    @property
+    def rules(self) -> list[str]:
+        patterns = (pattern for some in self.checks.values() for pattern in some)
+        return sorted({pattern.partition(" ")[0] for pattern in patterns}, key=natural)
+
+    def explains(self, rule: str, variant: str, signature: str) -> bool:
+        return any(
+            fnmatchcase(signature, known) and fnmatchcase(f"{rule} {variant}", pattern)
+            for known, patterns in self.checks.items()
+            for pattern in patterns
+        )
+
+
+def _read(script: Path) -> Finding:
+    code, _, comment = script.read_text("utf-8").partition("# --- finding ---\n")
+    fields = tomllib.loads(re.sub(r"(?m)^# ?", "", comment))
+    checks = fields.pop("checks")
+    fields["happens"] = ast.get_docstring(ast.parse(code))
+    texts: dict[str, Any] = {name: " ".join(text.split()) for name, text in fields.items()}
+    return Finding(script, checks=checks, **texts)
+
+
+@cache
+def findings_of(backend: str) -> list[Finding]:
+    return [_read(script) for script in sorted((_FOLDER / backend).glob("*.py"))]
+
+
+def finding_named(name: str) -> Finding:
+    return next(found for found in findings_of(name.partition("/")[0]) if found.name == name)
+
+
+def explaining(backend: str, rule: str, variant: str, signature: str) -> list[Finding]:
+    return [found for found in findings_of(backend) if found.explains(rule, variant, signature)]

@@ -1,0 +1,13 @@
+"""The wrapper role."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_rlconform.core.backend import Variant
+
+from . import Part
+
+
+def variants(part: Part) -> Iterator[Variant]:
+    yield from ()

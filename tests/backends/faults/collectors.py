@@ -1,0 +1,34 @@
+from .registry import around, fault
+
+
+@fault("torchrl", "COLL-6", "multisync-plain", "doubled:row")
+def worker_extends_twice():
+    from torchrl.data import TensorDictReplayBuffer
+
+    @around(TensorDictReplayBuffer, "extend")
+    def _(extend, buffer, data, **options):
+        extend(buffer, data, **options)
+        return extend(buffer, data, **options)
+
+
+@fault("torchrl", "COLL-9", "single-plain and all-cpu and yielded", "blank:observation")
+def copy_to_the_storing_device_has_not_finished():
+    from torchrl.collectors import Collector
+
+    @around(Collector, "rollout")
+    def _(rollout, collector):
+        batch = rollout(collector)
+        if collector.storing_device is not None:
+            batch["observation"][-1] = 0
+        return batch
+
+
+@fault("tianshou", "COLL-1", "collector-dummy and not async", "wrong:policy-input")
+def collector_drops_the_reset_info():
+    import numpy as np
+    from tianshou.env import BaseVectorEnv
+
+    @around(BaseVectorEnv, "reset")
+    def _(reset, env, *args, **options):
+        observations, _ = reset(env, *args, **options)
+        return observations, np.array([{"tag": 0} for _ in observations])

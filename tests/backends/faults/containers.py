@@ -1,0 +1,19 @@
+from .registry import around, fault
+
+
+@fault("torchrl", "NEST-5", "lazy-stack-densify", "missing-key")
+def contiguous_drops_text():
+    from tensordict import LazyStackedTensorDict
+
+    @around(LazyStackedTensorDict, "contiguous")
+    def _(contiguous, stack, **options):
+        return contiguous(stack, **options).exclude("name")
+
+
+@fault("tianshou", "NEST-1", "empty-rows", "wrong-count")
+def stack_skips_empty_rows():
+    from tianshou.data import Batch
+
+    @around(Batch, "stack_")
+    def _(stack, batch, rows, axis=0):
+        stack(batch, [row for row in rows if len(row.keys())], axis)

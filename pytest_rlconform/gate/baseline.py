@@ -51,9 +51,13 @@ def _as_text(document: dict[str, Any]) -> str:
     return lines(document, "") + "\n"
 
 
+def _never(key: Key) -> bool:
+    return False
+
+
 class Baseline:
-    def __init__(self, path: Path, *, update: bool) -> None:
-        self.path, self.update = path, update
+    def __init__(self, path: Path, *, update: bool, thorough: bool = False) -> None:
+        self.path, self.update, self.thorough = path, update, thorough
         if not update and not path.exists():
             raise UsageError(f"the baseline {path} does not exist; record it with update-baseline")
         if update:
@@ -64,7 +68,11 @@ class Baseline:
     @staticmethod
     def of(settings: Settings) -> "Baseline | None":
         path = settings.baseline
-        return Baseline(path, update=settings.updates_baseline) if path else None
+        return (
+            Baseline(path, update=settings.updates_baseline, thorough=settings.thorough)
+            if path
+            else None
+        )
 
     def mark(self, result: Result) -> None:
         """Say on the result how it stands to the baseline."""
@@ -81,6 +89,8 @@ class Baseline:
 
         `whole` is false if any check was left out, and then no entry is dropped.
         """
+        if self.document.get("thorough") and not self.thorough:
+            is_gone = _never  # a default run cannot tell a lost check from a thorough run's
         same_suite = self.document.get("suite") == version("pytest-rlconform")
         changes = changes_between(self.document, report, is_gone)
         for change in changes:
@@ -92,7 +102,7 @@ class Baseline:
         report["changes"] = [asdict(change) for change in changes]
         report["baseline"] = {"file": str(self.path), "updated": False}
         if self.update:
-            return self._write(report, is_gone if whole else lambda _: False)
+            return self._write(report, is_gone if whole else _never)
         known = ", ".join(sorted({key[0] for key in self.checks})) or "nothing"
         subjects = {entry["subject"] for entry in report["results"]} - {
             key[0] for key in self.checks
@@ -108,6 +118,7 @@ class Baseline:
         try:
             # Again, since another run may have updated other entries in the meantime.
             current = _read(self.path) if self.path.exists() else {}
+            current |= {"thorough": True} if self.thorough else {}
             write_whole(self.path, _as_text(_updated(current, report, is_gone)))
         except OSError as error:
             return [f"the baseline {self.path} could not be written: {error.strerror}"]
@@ -124,6 +135,8 @@ def _with_note(entry: Entry, known: Entry | None) -> dict[str, Any]:
 def _updated(current: Entry, report: Entry, is_gone: Callable[[Key], bool]) -> dict[str, Any]:
     versions = dict(sorted({**current.get("versions", {}), **report["versions"]}.items()))
     document = {"format": FORMAT, "suite": version("pytest-rlconform"), "versions": versions}
+    if current.get("thorough"):
+        document["thorough"] = True
     for section, fields in _KEPT.items():
         entries = {key_of(entry): entry for entry in current.get(section, [])}
         ran = {key_of(entry): entry for entry in report.get(section, [])}

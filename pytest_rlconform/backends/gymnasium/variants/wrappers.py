@@ -1,9 +1,92 @@
 """The variants of the wrapper role, and what each declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from itertools import permutations
 
-from ....core.backend import Variant
+from ....core.backend import Refusal, Variant
+from ....core.roles.wrapper import Wraps
+from ....core.traits import Trait
+from ....core.wrapping.layers import Layer, depth
+from ..releases import DEFAULT_AUTORESET, Autoreset
+from ..wrapper import SingleAdapter, VectorAdapter
+from ..wrapper_releases import wrap
+from .layers import single_only, twofold, vector_only
+
+_NO_PARTIAL_RESET = Refusal(
+    ValueError, "does not support partial resets", "the normaliser counts every row"
+)
+# Up to 1.3, with a bare assertion.
+_WRONG_MODE = Refusal(
+    (ValueError, AssertionError),
+    "autoreset_mode|^$",
+    "vector observation wrappers take some autoreset modes only",
+)
+_MODES: dict[Autoreset, set[Enum]] = {
+    "next-step": {Wraps.NEXT_STEP},
+    "same-step": {Wraps.FINALS_APART},
+    "caller": set(),
+}
+_STATEFUL = {"statistics", "normalize", "scale-rewards", "stack", "limit"}
+_TYPICAL = _STATEFUL | {"stack-zero", "delay", "max-and-skip", "time", "sticky", "rescale"}
+_TYPICAL_VECTOR = _STATEFUL | {"vectorized-map", "info-list"}
+_IN_EVERY_MODE = _TYPICAL_VECTOR | {"scale-undiscounted", "normalize-bytes", "map", "base"}
+
+
+def _alone(name: str, layer: Layer, traits: Set[Enum]) -> Variant:
+    return layer.variant(f"env-{name}", partial(SingleAdapter, layer.wrap), traits, 1)
+
+
+def _inside(name: str, layer: Layer, mode: Autoreset, traits: Set[Enum]) -> Variant:
+    build = partial(VectorAdapter, each=layer.wrap, autoreset=mode)
+    layer = replace(layer, traits=set())  # the adapter reaches the outermost wrapper only
+    return layer.variant(f"each-{name}-{mode}", build, traits | _MODES[mode], 3)
+
+
+def _around(name: str, layer: Layer, mode: Autoreset, traits: Set[Enum]) -> Variant:
+    build = partial(VectorAdapter, batch=layer.wrap, autoreset=mode)
+    traits = traits | _MODES[mode] | {Wraps.PARTIAL_RESET}
+    refusals = [_NO_PARTIAL_RESET if mode == "next-step" else _WRONG_MODE]
+    return layer.variant(f"vector-{name}-{mode}", build, traits, 3, refusals)
+
+
+def _single_wrappers() -> Iterator[Variant]:
+    layers = twofold(vector=False) | single_only()
+    for name, layer in layers.items():
+        yield _alone(name, layer, depth(typical=name in _TYPICAL))
+        for mode in _MODES:
+            usual = name in _STATEFUL | {"normalize-bytes"} and mode != "caller"
+            yield _inside(name, layer, mode, depth(usual=usual))
+    for inner, outer in permutations(sorted(_STATEFUL), 2):
+        usual = "limit" in (inner, outer) or {inner, outer} == {"normalize", "stack"}
+        yield _alone(f"{inner}+{outer}", layers[inner].within(layers[outer]), depth(usual=usual))
+    # It resets as the release's vector envs do. The trait stays, so that the checks are the same.
+    layer = Layer(wrap("Autoreset"), [])
+    build = partial(SingleAdapter, layer.wrap, autoreset=DEFAULT_AUTORESET)
+    yield layer.variant("env-autoreset", build, {Trait.TYPICAL, Wraps.NEXT_STEP}, 1)
+
+
+def _vector_wrappers() -> Iterator[Variant]:
+    layers = twofold(vector=True) | vector_only()
+    for name, layer in layers.items():
+        for mode in _MODES:
+            typical = name in _TYPICAL_VECTOR and mode != "caller"
+            usual = mode == "next-step" or name in _IN_EVERY_MODE
+            yield _around(name, layer, mode, depth(typical=typical, usual=usual))
+    pairs = [
+        *permutations(["statistics", "scale-rewards", "clip-reward"], 2),
+        *permutations(["normalize", "vectorized-map-same-space"]),
+        ("statistics", "info-list"),  # which its documentation wants outermost
+    ]
+    for inner, outer in pairs:
+        for mode in ("next-step", "same-step"):
+            layer = layers[inner].within(layers[outer])
+            usual = "statistics" in (inner, outer) and "clip-reward" not in (inner, outer)
+            yield _around(f"{inner}+{outer}", layer, mode, depth(usual=usual))
 
 
 def variants() -> Iterator[Variant]:
-    yield from ()
+    yield from _single_wrappers()
+    yield from _vector_wrappers()

@@ -1,0 +1,89 @@
+"""The RESET rules, on wrappers."""
+
+from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs, param, parametrize
+from pytest_rlconform.core.outcomes import require
+from pytest_rlconform.core.probe import LONG, Episode
+from pytest_rlconform.core.roles.wrapper import Wrapper, Wraps
+from pytest_rlconform.core.rules import rule
+from pytest_rlconform.core.traits import Trait
+from pytest_rlconform.core.wrapping.models import Event
+
+from ..support.cases import typical
+from ..support.predicting import judge
+from ..support.twins import blame, differences, differing_keys
+from ..support.wrapping import OTHER_SEED, SEED, TOGETHER, Session, where
+
+# The others end together, so that no further partial reset is due before their totals are seen.
+_BYSTANDERS = [LONG, (Episode(4), Episode(2, False, True), *LONG)]
+moments = parametrize(
+    "steps", [param(2, id="mid-episode"), param(4, id="end-pending", marks=needs(Wraps.NEXT_STEP))]
+)
+
+
+@rule("RESET-1", case="wrapped")
+@needs(Wraps.NEXT_STEP, Trait.TYPICAL)
+def test_reset_cancels_the_wrappers_autoreset(rl_make_wrapper: Maker[Wrapper]) -> None:
+    """An explicit reset cancels any pending autoreset, so the next action is applied."""
+    session = Session(rl_make_wrapper, TOGETHER).start().run_to_an_end()
+    session.reset()
+    for step in session.run(1).seen[-rl_make_wrapper.size :]:
+        message = f"{where(step)}: the action after the reset never reached the env"
+        require(session.beneath(step), "lost:action", message)
+
+
+def _others(
+    make: Maker[Wrapper], steps: int, *, reset: bool, salt: int = 0, seed: int = SEED
+) -> list[Event]:
+    session = Session(make, _BYSTANDERS, salt=salt).start(seed).run(steps)
+    if reset:
+        session.reset([0])
+    return [event for event in session.run(3 + (steps == 4)).seen if event.env]
+
+
+@rule("RESET-3")
+@needs(Wraps.PARTIAL_RESET, without=[Wraps.LEARNS])
+@moments
+def test_partial_reset_leaves_the_others(rl_make_wrapper: Maker[Wrapper], steps: int) -> None:
+    """A partial reset leaves the wrapper state of the other sub-envs unchanged.
+
+    Their outputs are compared with those of a run without the reset. Outputs that depend on
+    chance, or on what the reset sub-env observes, are judged only where the wrapper has a model.
+    """
+    make = rl_make_wrapper
+    undisturbed = _others(make, steps, reset=False)
+    if found := list(differences(_others(make, steps, reset=True), undisturbed)):
+        control = _others(make, steps, reset=False, salt=1, seed=OTHER_SEED)
+        # Noise that each sub-env draws for itself, as for sticky actions, got through above.
+        excused = differing_keys(control, undisturbed)
+        blame(found, excused, "disturbed", "if sub-env 0 is not reset")
+
+
+@rule("RESET-3", case="statistics")
+@needs(Wraps.PARTIAL_RESET, Wraps.LEARNS, Wraps.MODELLED)
+@moments
+def test_partial_reset_of_a_normaliser(rl_make_wrapper: Maker[Wrapper], steps: int) -> None:
+    session = Session(rl_make_wrapper, _BYSTANDERS).start().run(steps)
+    session.reset([0])
+    judge(session.run(1 + (steps == 4)), lambda event, key: event.env > 0 and not event.ends)
+
+
+@rule("RESET-5", case="wrapped")
+@needs(without=[Wraps.LEARNS])
+@typical
+@parametrize("left", ["mid-episode", "at-an-end"])
+def test_used_wrapper_is_like_a_fresh_one(rl_make_wrapper: Maker[Wrapper], left: str) -> None:
+    """After an explicit seeded reset, a used env behaves like a fresh one."""
+    make = rl_make_wrapper
+    used = Session(make, TOGETHER).start(OTHER_SEED)
+    used.run(2) if left == "mid-episode" else used.run_to_an_end()
+    fresh = Session(make, TOGETHER).start().run(4)
+    if not list(differences(used.start().run(4).seen, fresh.seen)):
+        return
+    # What still differs many episodes later is kept on purpose, as running statistics are.
+    late = len(fresh.run(12).seen)
+    found = list(differences(used.run(12).run(8).seen, fresh.run(8).seen))
+    kept = (
+        set() if make.has(Wraps.MODELLED) else differing_keys(used.seen[late:], fresh.seen[late:])
+    )
+    blame(found, kept, "leftover", "in a fresh wrapper")

@@ -1,0 +1,121 @@
+"""Wrappers over Gymnasium envs: the probe's spaces, and one wrapped env in the wrapper role."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+
+from ..core.forms import Leaf
+from ..core.roles.wrapper import Bounds, Reply, Space
+from ..core.rows import Array, Leaves, flatten, join
+from ..core.wrapping.layers import Wrap
+from ..core.wrapping.probe import WrappedProbe
+from .gym_probe import GymProbe
+
+_FINAL_OBSERVATION = ("final_obs", "final_observation", "terminal_observation")
+
+
+def _leaf_space(leaf: Leaf, bounds: Bounds) -> spaces.Space[Any]:
+    low, high, dtype = bounds
+    if leaf.kind == "discrete":
+        return spaces.Discrete(int(high - low + 1), start=int(low))
+    if leaf.kind == "multi-discrete":
+        start: dict[str, Any] = {"start": low} if low.any() else {}  # which 0.28 does not take
+        return spaces.MultiDiscrete(high - low + 1, **start)
+    if leaf.kind == "multi-binary":
+        return spaces.MultiBinary(leaf.size)
+    return spaces.Box(low, high, dtype=dtype.type)
+
+
+def _composed(tree: Any) -> Any:
+    if isinstance(tree, dict):
+        return spaces.Dict({key: _composed(child) for key, child in tree.items()})
+    return spaces.Tuple(map(_composed, tree)) if isinstance(tree, tuple) else tree
+
+
+class SceneEnv(GymProbe):
+    """Declares its scene's own bounds."""
+
+    def __init__(self, probe: WrappedProbe) -> None:
+        super().__init__(probe)
+        scene = probe.form
+        leaves = {path: _leaf_space(scene.leaves[path], at) for path, at in scene.space.items()}
+        self.observation_space = _composed(scene.tree(leaves))
+
+
+def wrapped_env(wrap: Wrap, probe: WrappedProbe) -> Any:
+    return wrap(SceneEnv(probe))
+
+
+def described(space: Any, path: str = "") -> dict[str, Bounds]:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        children = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+        parts = [described(child, join(path, str(name))) for name, child in children]
+        return {key: bounds for part in parts for key, bounds in part.items()}
+    if isinstance(space, spaces.Box):
+        low, high = space.low, space.high
+    elif isinstance(space, spaces.MultiBinary):
+        low, high = np.zeros(space.shape), np.ones(space.shape)
+    else:
+        counts = space.n if isinstance(space, spaces.Discrete) else space.nvec
+        low = np.zeros_like(counts) + getattr(space, "start", 0)
+        high = low + counts - 1
+    return {path: Bounds(np.asarray(low), np.asarray(high), np.dtype(space.dtype))}
+
+
+def sampled(space: Any, count: int) -> list[Any]:
+    space = deepcopy(space)
+    space.seed(0)
+    return [space.sample() for _ in range(count)]
+
+
+def step_row(observation: Leaves, signals: Leaves, info: Mapping[str, Any]) -> Leaves:
+    """One sub-env's step. `observation` holds the leaves of the one that the call returned."""
+    row = signals.copy()
+    final = next((info[key] for key in _FINAL_OBSERVATION if key in info), None)
+    if final is not None:
+        row |= flatten(final, "next_observation")
+    for path, value in observation.items():
+        row[join("next_observation" if final is None else "observation", path)] = value
+    info = {**info, **info.get("final_info", {})}
+    if "episode" in info:
+        # Before 1.0, Gymnasium gives one env's totals as arrays of one.
+        totals = {name: np.squeeze(info["episode"][name[0]]) for name in ("return", "length")}
+        row |= flatten(totals, "episode")
+    return row | {"info.tag": info.get("tag", np.nan)}
+
+
+class EnvAdapter:
+    """One env, with no vector env around it."""
+
+    def __init__(
+        self,
+        wrap: Wrap,
+        probes: Sequence[WrappedProbe],
+        autoreset: Literal["caller", "same-step", "next-step"] = "caller",
+    ) -> None:
+        (probe,) = probes
+        self.env, self.autoreset = wrapped_env(wrap, probe), autoreset
+
+    def actions(self, count: int) -> Sequence[Any]:
+        return sampled(self.env.action_space, count)
+
+    def spaces(self) -> Sequence[Space]:
+        return [described(self.env.observation_space)]
+
+    def wrapped_space(self) -> Space:
+        return described(self.env.unwrapped.observation_space)
+
+    def reset(self, envs: Sequence[int] | None = None, seed: int | None = None) -> Reply:
+        observation, _ = self.env.reset(seed=seed)
+        return lambda: [flatten(observation, "observation")]
+
+    def step(self, action: Array, envs: Sequence[int] | None = None) -> Reply:
+        observation, reward, terminated, truncated, info = self.env.step(action[0])
+        signals = {"reward": reward, "terminated": terminated, "truncated": truncated}
+        return lambda: [step_row(flatten(observation), signals, info)]
+
+    def close(self) -> None:
+        self.env.close()

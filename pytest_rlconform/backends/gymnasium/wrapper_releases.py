@@ -1,0 +1,48 @@
+"""How Gymnasium's wrappers differ between releases."""
+
+from typing import Any
+
+import gymnasium
+
+from ...core.wrapping.layers import Wrap
+from ..features import offered, optional, required
+
+PARTIAL_RESETS = hasattr(gymnasium.vector, "AutoresetMode")
+_BEFORE_1 = hasattr(gymnasium.wrappers, "AutoResetWrapper")
+_OLD_NAMES = {
+    "Autoreset": "AutoResetWrapper",
+    "DictInfoToList": "VectorListInfo",
+    "FrameStackObservation": "FrameStack",
+    "GrayscaleObservation": "GrayScaleObservation",
+}
+# Before 1.0, these take a vector env as well as a single one, and no others do.
+_TAKE_BOTH = (
+    "RecordEpisodeStatistics",
+    "NormalizeObservation",
+    "NormalizeReward",
+    "DictInfoToList",
+)
+
+
+def wrapper_class(name: str, *, vector: bool = False) -> Any:
+    if vector and not (_BEFORE_1 and name in _TAKE_BOTH):
+        return offered(offered(gymnasium.wrappers, "vector"), name)
+    return offered(gymnasium.wrappers, name, _OLD_NAMES.get(name, name))
+
+
+def wrap(name: str, *arguments: Any, vector: bool = False, **options: Any) -> Wrap:
+    """The class is looked up late, since a release may lack it or its options."""
+
+    def apply(env: Any) -> Any:
+        found = wrapper_class(name, vector=vector)
+        return found(env, *arguments, **required(found, **options))
+
+    return apply
+
+
+def transform_observation(env: Any, function: Any, space: Any) -> Any:
+    """Before 1.0, it is for the caller to declare the new space."""
+    found = gymnasium.wrappers.TransformObservation
+    wrapped = found(env, function, **optional(found, observation_space=space))
+    wrapped.observation_space = space
+    return wrapped

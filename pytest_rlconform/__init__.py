@@ -7,14 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .added import *  # noqa: F403
     from .api import *  # noqa: F403
     from .envs.api import *  # noqa: F403
     from .loops.api import *  # noqa: F403
 else:
+    # In this order, so that a backend's workers do not load what certifying needs.
+    _APIS = (".api", ".loops.api", ".added", ".envs.api")
 
     def __getattr__(name: str) -> Any:
-        # In this order, so that a backend's workers do not load what certifying needs.
-        apis = (import_module(module, __name__) for module in (".api", ".loops.api", ".envs.api"))
+        apis = (import_module(module, __name__) for module in _APIS)
         if name == "__all__":
             return [public for api in apis for public in api.__all__]
         for api in () if name.startswith("_") else apis:

@@ -1,13 +1,15 @@
 """Turn an exception into a verdict: is it the library's fault, or ours?"""
 
+import inspect
 import re
 import sys
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
+from .core import roles
 from .core.backend import Refusal
 from .core.maker import Maker
 from .core.outcomes import Blocked, Outcome, Unsupported, Violation
@@ -38,7 +40,7 @@ def raised_in_building(error: BaseException) -> bool:
     return any(frame.f_code is Maker.__call__.__code__ for frame, _ in frames)
 
 
-def _unexpected(error: BaseException) -> Verdict:
+def _unexpected(error: BaseException, check: CodeType | None) -> Verdict:
     frames = list(traceback.walk_tb(error.__traceback__))
     theirs = [frame for frame, _ in frames if _package(frame) not in _PLUMBING | _OURS]
     # The cause is for the message only: which worker's exception comes first can be a race.
@@ -50,7 +52,10 @@ def _unexpected(error: BaseException) -> Verdict:
     described = "".join(traceback.format_exception_only(cause)).strip()
     details = "".join(traceback.StackSummary.extract(iter(shown)).format()) + described
     headline = " ".join(described.split())[:300]
-    if not theirs:
+    in_the_check = bool(theirs) and theirs[-1].f_code is check  # a user's own
+    if in_the_check and isinstance(error, AssertionError):
+        return Verdict(Outcome.FAIL, "assertion", " ".join(str(error).split())[:300], details)
+    if not theirs or in_the_check:
         return Verdict(Outcome.ERROR, f"suite:{type(error).__name__}", headline, details)
     function = theirs[-1].f_code.co_name
     signature = f"raises:{type(error).__name__}@{function}"
@@ -68,8 +73,33 @@ def traced_to_worker(verdict: Verdict, output: str) -> Verdict:
     return verdict
 
 
-def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:
+def _incomplete(error: BaseException | None, makers: Iterable[Maker[Any]]) -> Verdict | None:
+    """An adapter that lacks a part of its role is no fault of its library."""
+    if not isinstance(error, AttributeError):
+        return None
+    for maker in makers:
+        role = maker.variant.role
+        protocol = getattr(roles, role.value.title().replace("_", ""))
+        if error.obj is maker.latest and hasattr(protocol, error.name or "_"):
+            member = inspect.getattr_static(protocol, error.name or "")
+            signature = "" if isinstance(member, property) else inspect.signature(member)
+            message = (
+                f"the adapter {type(error.obj).__name__} lacks {error.name}{signature}, which the "
+                f"role {role.value} has. Write it, or have it raise Unsupported."
+            )
+            return Verdict(Outcome.ERROR, f"adapter:{error.name}", message.replace("'", ""))
+    return None
+
+
+def verdict_for(
+    error: BaseException | None,
+    limit: Refusal | None,
+    makers: Iterable[Maker[Any]],
+    check: Callable[..., object],
+) -> Verdict:
     """`limit` is the refusal in which the backend says that this check ends."""
+    if incomplete := _incomplete(error, makers):
+        return incomplete
     if isinstance(error, Unsupported):
         return Verdict(Outcome.UNSUPPORTED, message=str(error))
     if isinstance(error, Blocked):
@@ -90,5 +120,5 @@ def verdict_for(error: BaseException | None, limit: Refusal | None) -> Verdict:
         # Hypothesis saw a fault that did not come back when it replayed the same input.
         causes = getattr(error, "exceptions", None) or [error.__context__]
         if causes[0] is not None:
-            return verdict_for(causes[0], limit)
-    return _unexpected(error)
+            return verdict_for(causes[0], limit, makers, check)
+    return _unexpected(error, getattr(inspect.unwrap(check), "__code__", None))

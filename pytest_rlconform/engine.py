@@ -4,6 +4,7 @@ import pytest
 
 from .errors import UsageError
 from .gate.baseline import Baseline
+from .host_checks import HostChecks
 from .isolation.supervisor import Supervisor
 from .options import OPTIONS
 from .recorder import Recorder
@@ -38,7 +39,12 @@ def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
     selection = config.stash[_SELECTION] = Selection(backends)
     baseline = Baseline.of(settings)
     scope = Scope(config, settings, with_suite=with_suite)
-    parts = [selection, scope, Verdicts(settings, baseline), Supervisor(config, settings)]
+    parts = [
+        scope,
+        HostChecks(settings),
+        Verdicts(settings, baseline),
+        Supervisor(config, settings),
+    ]
     parts += [suite] if suite else []
     if not hasattr(config, "workerinput"):  # under xdist, the controller reports
         recorder = Recorder(settings, backends, baseline, scope)

@@ -4,15 +4,22 @@ import codecs
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from .errors import UsageError
 
 LARGEST = 64_000_000  # bytes
 
 if sys.version_info >= (3, 11):
-    import tomllib as tomllib
+    import tomllib
 else:
-    pass
+    import tomli as tomllib
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises a `ValueError` that says where the text is wrong."""
+    document: dict[str, Any] = tomllib.loads(text)
+    return document
 
 
 def read_text(path: Path) -> str:

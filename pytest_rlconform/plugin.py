@@ -6,7 +6,7 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -64,6 +64,23 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if fixtures := [name for name in metafunc.fixturenames if name in _MAKERS]:
         _start(metafunc.config, with_suite=False).parametrize(metafunc, fixtures)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem(
+    collector: pytest.Collector, name: str, obj: object
+) -> Generator[None, Any, Any]:
+    collected = yield
+    if hasattr(type(obj), "rl_added"):
+        _start(collector.config, with_suite=False)
+        from .suite import AddedChecks
+
+        return AddedChecks.from_parent(collector, name=name, added=obj)
+    if isinstance(collected, list) and collector.config.pluginmanager.has_plugin("rlconform-scope"):
+        from .selection import fitting
+
+        return fitting(collected)
+    return collected
 
 
 def _start(config: pytest.Config, *, with_suite: bool) -> Selection:

@@ -13,7 +13,7 @@ from .core.outcomes import Outcome
 from .gate.baseline import Baseline
 from .gate.changes import Key, has_blocking_change, key_of
 from .reports import save_scripts, write_reports
-from .results import Result, report_of
+from .results import Result, entry_for, report_of
 from .scope import Scope
 from .settings import Settings
 
@@ -28,12 +28,8 @@ class Recorder:
         baseline: Baseline | None,
         scope: Scope,
     ) -> None:
-        self.settings, self.backends, self.baseline, self.scope = (
-            settings,
-            backends,
-            baseline,
-            scope,
-        )
+        self.settings, self.baseline, self.scope = settings, baseline, scope
+        self.backends = {backend.name: entry_for(backend) for backend in backends.values()}
         self.report: dict[str, Any] = {}
         self._conventions: dict[Key, Any] = {}
         self._fingerprints: dict[str, Any] = {}
@@ -49,9 +45,13 @@ class Recorder:
 
     @property
     def versions(self) -> dict[str, str]:
-        each = [backend.versions for backend in self.backends.values()]
-        each += [entry["versions"] for entry in self.certificates.values()]
-        return {name: version for versions in each for name, version in versions.items()}
+        entries = [*self.backends.values(), *self.certificates.values()]
+        return {name: version for entry in entries for name, version in entry["versions"].items()}
+
+    @property
+    def checked_backends(self) -> list[dict[str, Any]]:
+        subjects = {result.subject for result in self._results.values()}
+        return [entry for name, entry in self.backends.items() if name in subjects]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._seconds[report.nodeid] += report.duration
@@ -59,6 +59,8 @@ class Recorder:
         found, known = getattr(report, "rl_result", None), self._results.get(report.nodeid)
         if found and (known is None or known.outcome == Outcome.PASS):
             known = self._results[report.nodeid] = Result(**found)
+        if entry := getattr(report, "rl_backend", None):
+            self.backends[entry["subject"]] = entry
         if entry := getattr(report, "rl_certificate", None):
             self.certificates[entry["subject"]] = entry
         if entry := getattr(report, "rl_fingerprint", None):
@@ -97,7 +99,7 @@ class Recorder:
 
     def _refuse_an_empty_run(self) -> None:
         asked = self.settings.typed.keys() & {"backend", "rule", "report", "env", "baseline"}
-        if not self.scope.with_suite:
+        if not self.scope.with_suite and (self._ran_a_test or not self._results):
             if "env" in asked:
                 self.problems.append("to certify an env, add -p rlconform")
             elif asked and not self._used_fixtures:
@@ -119,6 +121,7 @@ class Recorder:
             self.results,
             self.versions,
             complete=complete and not self.problems,
+            backends=sorted(self.checked_backends, key=lambda entry: entry["subject"]),
             certificates=[self.certificates[subject] for subject in sorted(self.certificates)],
             conventions=[self._conventions[key] for key in sorted(self._conventions)],
             fingerprints=[self._fingerprints[subject] for subject in sorted(self._fingerprints)],

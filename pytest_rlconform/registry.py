@@ -5,6 +5,8 @@ import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,8 +28,15 @@ _BUNDLED = {"reference": "rlconform_reference.backend:BACKEND"} | {
 }
 
 
+@cache
+def _registered() -> dict[str, str]:
+    """Other packages' backends, which cannot take a bundled name."""
+    points = entry_points(group="rlconform.backends")
+    return {point.name.lower(): point.value for point in points if point.name not in _BUNDLED}
+
+
 def installed() -> list[str]:
-    return [name for name, module in LIBRARIES.items() if find_spec(module)]
+    return [*(name for name, module in LIBRARIES.items() if find_spec(module)), *_registered()]
 
 
 def expand(name: str) -> list[str]:
@@ -35,38 +44,44 @@ def expand(name: str) -> list[str]:
         return [name]
     if name.lower() == "installed":
         return installed()
-    if name.lower() not in _BUNDLED:
-        names = [*_BUNDLED, "installed"]
+    if name.lower() not in _BUNDLED and name.lower() not in _registered():
+        names = [*_BUNDLED, *_registered(), "installed"]
         raise unknown("backend", name, names, f"{', '.join(names)} or module:object")
     return [name.lower()]
 
 
-def _load(name: str) -> Backend:
-    if name in LIBRARIES and name not in installed():
+def load_backend(name: str, folder: Path) -> Backend:
+    """A `module:object` may lie in `folder`, and may be a class for `backend_for`."""
+    if name in LIBRARIES and not find_spec(LIBRARIES[name]):
         package = LIBRARIES[name].replace("_", "-")
         raise UsageError(f"the backend {name} needs its library: pip install {package}")
+    if ":" in name and str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    target = name if ":" in name else _BUNDLED.get(name) or _registered()[expand(name)[0]]
     try:
         # A host's filterwarnings=error must not turn a library's notice into a failed import.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            backend = pkgutil.resolve_name(_BUNDLED.get(name, name))
+            backend = pkgutil.resolve_name(target)
     except Exception as error:
         cause = "".join(traceback.format_exception(error, limit=-3))
         raise UsageError(f"the backend {name} cannot be imported:\n{cause}") from error
+    if isinstance(backend, type):
+        from .adoption import backend_for  # which loads the class's library by this function
+
+        return backend_for(backend)
     if not isinstance(backend, Backend):
         kind = type(backend).__name__
-        raise UsageError(f"{name} is a {kind}, not a pytest_rlconform.Backend")
+        raise UsageError(f"{name} is a {kind}, not a pytest_rlconform.Backend or a class")
     return backend
 
 
 def load_backends(
     names: Sequence[str], folder: Path, *, thorough: bool = False
 ) -> dict[str, Backend]:
-    """Backends by the name that asks for them. A `module:object` may lie in `folder`."""
+    """Backends by the name that asks for them."""
     wanted = dict.fromkeys(expanded for name in names for expanded in expand(name))
-    if any(":" in name for name in wanted) and str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    backends = {name: _load(name).at_depth(thorough=thorough) for name in wanted}
+    backends = {name: load_backend(name, folder).at_depth(thorough=thorough) for name in wanted}
     owners: dict[str, str] = {}
     for name, backend in backends.items():
         if (owner := owners.setdefault(backend.name, name)) != name:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .core.backend import Backend
+
 FORMAT = 1
 _ALWAYS = ("rule", "subject", "variant", "outcome", "signature", "message", "seconds", "rerun")
 _IF_SET = ("waived", "change", "note", "finding", "picture", "script")
@@ -50,6 +52,11 @@ class Result:
     def as_entry(self) -> dict[str, Any]:
         names = (*_ALWAYS, *(name for name in _IF_SET if getattr(self, name)))
         return {name: getattr(self, name) for name in names}
+
+
+def entry_for(backend: Backend) -> dict[str, Any]:
+    versions, missing = dict(backend.versions), backend.missing_roles
+    return {"subject": backend.name, "versions": versions, "missing_roles": missing}
 
 
 def report_of(

@@ -10,7 +10,7 @@ from .selection import check_in, choices_of, variant_of
 from .settings import Settings
 
 
-def _key(item: pytest.Item) -> Key | None:
+def key_of_item(item: pytest.Item) -> Key | None:
     if isinstance(item, EnvCheck):
         rule, _, variant = item.check.partition("/")
         return item.env, rule, variant
@@ -26,7 +26,7 @@ class Scope:
         self.collected: set[Key] = set()
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        if key := _key(item):
+        if key := key_of_item(item):
             self.collected.add(key)
 
     def pytest_collection_finish(self) -> None:

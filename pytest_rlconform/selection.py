@@ -1,6 +1,6 @@
 """Which variants a test runs on."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,13 +13,14 @@ from .core.rules import Check, check_of
 from .core.traits import Trait
 
 MAKERS = pytest.StashKey[list[Maker[Any]]]()
+OWN_BACKEND = pytest.StashKey[Backend]()  # on a collector whose checks are for that one alone
 
 
 @dataclass(frozen=True)
 class Choice:
     """A fixture's parameter. With no variant, it stands for a rule that the backend cannot meet."""
 
-    asked_as: str
+    asked_as: str  # empty if a test module brought the backend
     backend: Backend = field(repr=False)
     variant: Variant | None = field(repr=False)
 
@@ -108,22 +109,22 @@ class Selection:
 
     def parametrize(self, metafunc: pytest.Metafunc, fixtures: Sequence[str]) -> None:
         check = check_of(metafunc.function)
+        nodes = metafunc.definition.listchain()
+        own = [("", node.stash[OWN_BACKEND]) for node in nodes if OWN_BACKEND in node.stash]
         for fixture in fixtures:
             role, choices = Role(fixture.removeprefix("rl_make_")), []
-            for name, backend in self.backends.items():
+            for name, backend in own or self.backends.items():
                 if check and check.rule.id in backend.exempt:
                     continue
                 choices += [Choice(name, backend, v) for v in backend.variants if v.role is role]
-                if check:
+                if check and not backend.extends:
                     choices.append(Choice(name, backend, None))
             metafunc.parametrize(fixture, choices, indirect=True, ids=[c.id for c in choices])
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_pycollect_makeitem(self) -> Generator[None, Any, Any]:
-        collected = yield
-        if not isinstance(collected, list):
-            return collected
-        fitting = [item for item in collected if not choices_of(item) or _fits(item)]
-        for item in filter(choices_of, fitting):
-            _label(item)
-        return without_spare_placeholders(fitting)
+
+def fitting(collected: list[Any]) -> list[Any]:
+    """Of the items that pytest made from one function."""
+    kept = [item for item in collected if not choices_of(item) or _fits(item)]
+    for item in filter(choices_of, kept):
+        _label(item)
+    return without_spare_placeholders(kept)

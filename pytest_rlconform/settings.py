@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UsageError, unknown
-from .files import read_text, require_writable, tomllib
+from .files import parse_toml, read_text, require_writable
 from .options import FOR_AN_ENV, KINDS, OPTIONS
 from .reports import FORMS
 
@@ -41,9 +41,10 @@ def _validate(table: Any, keys: Any, name: str, path: Path) -> dict[str, Any]:
 def _read_table(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
+    text = read_text(path)
     try:
-        document = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        document = parse_toml(text)
+    except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
     tools = document.get("tool", {})
     for name in {"pytest-rlconform", "pytest_rlconform"} & tools.keys():

@@ -101,7 +101,7 @@ def _conclude(
         maker.close()
     except Exception as raised:
         error = raised
-    verdict = verdict_for(error, variant.limit_for(name))
+    verdict = verdict_for(error, variant.limit_for(name), [maker], check)
     print(
         verdict.details,
         f"{verdict.outcome.value} {verdict.signature}".strip(),

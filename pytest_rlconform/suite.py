@@ -3,6 +3,7 @@
 import importlib
 import re
 from collections.abc import Generator, Iterable
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,26 +12,28 @@ import pytest
 
 from rlconform_checks import FAMILIES
 
+from .added import Added
 from .catalogue import bundled_rules, import_family, rules_named
 from .core.marks import Cases, Needs, marks_of
 from .core.rules import RULES, check_of
 from .env_checks import EnvChecks
 from .envs.configured import plan_for
 from .errors import UsageError
-from .selection import check_in, choices_of, without_spare_placeholders
+from .selection import OWN_BACKEND, check_in, choices_of, without_spare_placeholders
 from .settings import Settings
 
 # Pytest prints node ids relative to the working folder, hence the leading dots.
 _SELECTOR = re.compile(r"(?:\.\.?/)*(rlconform(?:/.*)?)")
+_BUNDLED = {*FAMILIES, "ENV"}
 
 
-def _rule_ids(settings: Settings) -> set[str]:
+def _rule_ids(settings: Settings, named: list[str]) -> set[str]:
     """Of the backends' rules. An env is certified alone, unless some of those are named."""
-    chosen = {rule.id for rule in rules_named(settings.rules)}
+    chosen = {rule.id for rule in rules_named(named)}
     of_backends = {rule.id for rule in bundled_rules() if rule.family in FAMILIES}
     if chosen - of_backends and not settings.envs:
         raise UsageError("the ENV rules are about an env of your own: name it with --rl-env")
-    return chosen & of_backends if chosen or settings.envs else of_backends
+    return chosen & of_backends if settings.rules or settings.envs else of_backends
 
 
 def _as_pytest_mark(mark: Needs | Cases) -> pytest.MarkDecorator:
@@ -55,6 +58,10 @@ class Family(pytest.Module):
     rules: set[str]
 
     def collect(self) -> list[pytest.Item]:
+        return list(self._items)
+
+    @cached_property
+    def _items(self) -> list[pytest.Item]:
         self.obj = _marked(import_family(self.name.upper()))
         # A rule that every chosen backend is exempt from leaves pytest's empty-parameter item.
         items = [item for item in super().collect() if isinstance(item, pytest.Item)]
@@ -67,6 +74,28 @@ class Family(pytest.Module):
 
     def istestclass(self, obj: object, name: str) -> bool:
         return False
+
+
+class AddedChecks(pytest.Collector):
+    """What `add_checks` puts into a host's test module."""
+
+    def __init__(self, *, added: Added, **node: Any) -> None:
+        super().__init__(**node)
+        self.added = added
+
+    def collect(self) -> Iterable[pytest.Collector]:
+        settings = vars(self.config.pluginmanager.get_plugin("rlconform-scope"))["settings"]
+        self.stash[OWN_BACKEND] = self.added.backend.at_depth(thorough=settings.thorough)
+        self.add_marker(pytest.mark.filterwarnings("default"))
+        rules = set(self.added.rules or (rule.id for rule in bundled_rules()))
+        families = []
+        for name in map(str.lower, FAMILIES):
+            nodeid = f"{self.nodeid}::{name}"
+            families.append(Family.from_parent(self, name=name, path=self.path, nodeid=nodeid))
+            families[-1].rules = rules
+        if not (families := [family for family in families if family.collect()]):
+            raise self.CollectError(f"no check fits {self.added.backend.name}")
+        return families
 
 
 class Conventions(pytest.Module):
@@ -115,7 +144,7 @@ def _selects(selector: str, nodeid: str) -> bool:
 
 class Suite:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self.settings, self.rules = settings, _rule_ids(settings)
+        self.settings = settings
         for env in settings.envs:
             plan_for(settings, env)  # a bad setting is bad usage, not an error of collection
         matches = {argument: _selector(argument) for argument in config.args}
@@ -124,6 +153,9 @@ class Suite:
         # Typed with no paths, the suite runs alone. From addopts, it joins the host's tests.
         alone = typed and config.args_source is not config.ArgsSource.ARGS
         self.host_paths = [] if alone else [path for path, match in matches.items() if not match]
+        # Any other name may be one of the host's own rules, which are known once collected.
+        bundled = [name for name in settings.rules if name.upper().partition("-")[0] in _BUNDLED]
+        self.rules = _rule_ids(settings, bundled if self.host_paths else settings.rules)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:

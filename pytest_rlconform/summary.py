@@ -97,13 +97,21 @@ class Summary:
     def _write(self, terminal: "TerminalReporter", results: Sequence[Result]) -> None:
         for group in findings(results):
             first = group[0]
-            title = f"{first.outcome.upper()} {first.rule} on {first.subject}  {first.signature}"
-            terminal.line(title.rstrip(), bold=True, **{_COLOURS[first.outcome]: True})
+            standing = "INHERITED" if first.waived else first.outcome.upper()
+            title = f"{standing} {first.rule} on {first.subject}  {first.signature}"
+            terminal.line(
+                title.rstrip(),
+                bold=True,
+                **{_COLOURS["warn" if first.waived else first.outcome]: True},
+            )
             terminal.line("\n".join(_describe(group)) + "\n")
-        backends = self.recorder.backends.values()
-        terminal.line("\n".join(table(results, [backend.name for backend in backends])) + "\n")
-        for backend in backends:
-            versions = ", ".join(f"{name} {version}" for name, version in backend.versions.items())
-            terminal.line(f"{backend.name}: {versions or 'no versions declared'}")
+        backends = self.recorder.checked_backends
+        terminal.line("\n".join(table(results, [entry["subject"] for entry in backends])) + "\n")
+        for entry in backends:
+            versions = ", ".join(f"{name} {version}" for name, version in entry["versions"].items())
+            missing = entry["missing_roles"] and f"; no role {', '.join(entry['missing_roles'])}"
+            terminal.line(
+                f"{entry['subject']}: {versions or 'no versions declared'}{missing or ''}"
+            )
         if self.with_suite and not self.settings.backends:
             terminal.line(_reference_only(), yellow=True)

@@ -4,18 +4,18 @@ import os
 import shlex
 from collections.abc import Callable, Generator
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
 from .blame import Verdict, raised_in_building, traced_to_worker, verdict_for
-from .core.backend import Refusal
+from .core.backend import Backend, Refusal
 from .core.outcomes import Blocked, Outcome, Unsupported
 from .core.rules import Check
 from .env_checks import EnvCheck
 from .findings import explaining
 from .gate.baseline import Baseline
-from .results import Result
+from .results import Result, entry_for
 from .selection import MAKERS, case_of, check_in, choices_of, variant_of
 from .settings import Settings
 from .standalone import script_for
@@ -28,6 +28,14 @@ _SKIPPED = (Outcome.UNSUPPORTED, Outcome.BLOCKED)
 def _limit(item: pytest.Item, check: Check) -> Refusal | None:
     variant = choices_of(item)[0].variant
     return variant.limit_for(f"{check.rule.id}/{case_of(item)}") if variant else None
+
+
+def _known(backend: Backend, result: dict[str, Any]) -> dict[str, str]:
+    """A subclass is not to blame for its library's known defects."""
+    library = backend.extends or backend.name
+    for found in explaining(library, result["rule"], result["variant"], result["signature"]):
+        return {"finding": found.name, "waived": backend.extends and f"inherited from {library}"}
+    return {}
 
 
 class Verdicts:
@@ -64,7 +72,8 @@ class Verdicts:
                 maker.abandon()
         check = check_in(item)
         if check or (choices_of(item) and isinstance(error, Unsupported | Blocked)):
-            verdict = verdict_for(error, _limit(item, check) if check else None)
+            limit, makers = _limit(item, check) if check else None, item.stash.get(MAKERS, [])
+            verdict = verdict_for(error, limit, makers, cast(pytest.Function, item).function)
             if error and self.read_output:
                 verdict = traced_to_worker(verdict, self.read_output())
             if check:
@@ -119,10 +128,13 @@ class Verdicts:
             "rerun": self._rerun(item),
             "picture": list(verdict.picture),
         }
-        if verdict.outcome in (Outcome.FAIL, Outcome.WARN) and item.getparent(Families):
-            result["script"] = self._script(item, result)
-            known = explaining(*(result[k] for k in ("subject", "rule", "variant", "signature")))
-            result["finding"] = known[0].name if known else ""
+        backend = choices_of(item)[0].backend
+        if verdict.outcome in (Outcome.FAIL, Outcome.WARN):
+            result |= _known(backend, result)
+            if item.getparent(Families):
+                result["script"] = self._script(item, result)
+        if not choices_of(item)[0].asked_as:  # the run's options do not tell of this one
+            vars(report)["rl_backend"] = entry_for(backend)
         self._show(item, report, result, _explanation(result, verdict.details))
 
     def _show(
@@ -175,7 +187,8 @@ class Verdicts:
         return script_for(item.function, parameters, choice.backend, result, where)
 
     def _rerun(self, item: pytest.Item) -> str:
-        options = ["--rl-backend", choices_of(item)[0].asked_as]
+        asked_as = choices_of(item)[0].asked_as
+        options = ["--rl-backend", asked_as] if asked_as else []
         if self.settings.start_method:
             options += ["--rl-start-method", self.settings.start_method]
         options += ["--rl-thorough"] * self.settings.thorough

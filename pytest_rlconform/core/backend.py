@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from fnmatch import fnmatchcase
@@ -49,6 +49,10 @@ class Variant:
     limits: Mapping[str, Refusal] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.role, Role) or not callable(self.build):
+            raise TypeError(
+                f"variant {self.name} needs a Role and something to call, in that order"
+            )
         if not re.fullmatch(r"[\w.+-]+", self.name, re.ASCII):
             raise ValueError(f"variant name {self.name!r} may hold only letters, digits and ._+-")
 
@@ -68,6 +72,9 @@ class Backend:
     survived_fork: Callable[[], bool] = lambda: True
     # Rules that have no meaning for this backend. Others that fit no variant show as unsupported.
     exempt: Container[str] = frozenset()
+    # The variants for a user's own wrapper, given one of its base classes and what builds it.
+    adopt: Callable[[type, Any], Iterable[Variant]] = lambda base, wrapper: ()
+    extends: str = ""  # the backend that a user's class was put into, whose findings it inherits
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.+-]+", self.name, re.ASCII):
@@ -76,10 +83,15 @@ class Backend:
             if count > 1:
                 raise ValueError(f"backend {self.name} has {count} variants named {name}")
 
+    @property
+    def missing_roles(self) -> list[str]:
+        played = {variant.role for variant in self.variants}
+        return [] if self.extends else [role.value for role in Role if role not in played]
+
     def at_depth(self, *, thorough: bool) -> "Backend":
         """A thorough run has every variant, and gives each of them every case."""
         if not thorough:
             usual = [variant for variant in self.variants if Trait.THOROUGH not in variant.traits]
-            return replace(self, variants=usual)
+            return replace(self, variants=usual or self.variants)
         more = {Trait.TYPICAL, Trait.THOROUGH}
         return replace(self, variants=[replace(v, traits=v.traits | more) for v in self.variants])

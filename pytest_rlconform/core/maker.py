@@ -30,6 +30,7 @@ class Maker(Generic[Subject]):
         self.variant = variant
         self.size = variant.size
         self.observed: dict[str, str] = {}  # conventions, by name
+        self.latest: object = self  # what was built last
         self._built = ExitStack()
         self._abandoned = False
         self._folder: tempfile.TemporaryDirectory[str] | None = None
@@ -37,6 +38,7 @@ class Maker(Generic[Subject]):
     def __call__(self, *arguments: Any) -> Subject:
         beat()
         subject: Subject = self.variant.build(*arguments)
+        self.latest = subject
         if close := getattr(subject, "close", None):
             self._built.callback(close)
         return subject
@@ -81,4 +83,5 @@ class Maker(Generic[Subject]):
                 self.rig.release_all()  # a library may wait for its steps in flight
                 self._folder = None
                 del self.rig
+            self.latest = self
             self._built.close()

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from ..files import tomllib
+from ..files import parse_toml
 from ..results import natural
 
 _FOLDER = Path(__file__).parent
@@ -49,7 +49,7 @@ class Finding:
 
 def _read(script: Path) -> Finding:
     code, _, comment = script.read_text("utf-8").partition("# --- finding ---\n")
-    fields = tomllib.loads(re.sub(r"(?m)^# ?", "", comment))
+    fields = parse_toml(re.sub(r"(?m)^# ?", "", comment))
     checks = fields.pop("checks")
     fields["happens"] = ast.get_docstring(ast.parse(code))
     texts: dict[str, Any] = {name: " ".join(text.split()) for name, text in fields.items()}

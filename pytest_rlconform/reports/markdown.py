@@ -65,7 +65,8 @@ def _findings(columns: Sequence[Column]) -> Iterator[list[str]]:
             if is_known
             else f"**{outcome}**"
         )
-        seen = f"{_code(group[0]['message'])} {_code(reason)}".strip()
+        told = (group[0]["message"], reason, group[0].get("finding", ""))
+        seen = " ".join(map(_code, filter(None, told)))
         yield [
             f"{rule} {standing}",
             _code(title),
@@ -104,6 +105,8 @@ def _lines(report: Report) -> Iterator[str]:
         yield from _table(["Change", "Of", "Was", "Now", "In", "Seen"], rows) if rows else ()
     yield from _matrix(columns)
     for column in columns:
+        if column.missing_roles:
+            yield f"{_code(column.title)} has no role {_code(', '.join(column.missing_roles))}.\n"
         if certificate := column.certificate:
             covered = certificate["coverage"]
             capped = " The time cap was hit." * bool(covered["capped"])

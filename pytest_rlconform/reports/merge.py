@@ -9,7 +9,7 @@ from ..gate.changes import key_of
 from ..results import FORMAT, natural
 
 Report = Mapping[str, Any]
-_LISTS = ("results", "certificates", "conventions", "fingerprints", "changes")
+_LISTS = ("results", "backends", "certificates", "conventions", "fingerprints", "changes")
 
 
 def runs_of(report: Report) -> list[Report]:
@@ -61,6 +61,11 @@ class Column:
     title: str
     run: Report
     results: list[Mapping[str, Any]]
+
+    @property
+    def missing_roles(self) -> list[str]:
+        subject, entries = self.results[0]["subject"], self.run.get("backends", [])
+        return [role for e in entries if e["subject"] == subject for role in e["missing_roles"]]
 
     @property
     def certificate(self) -> Mapping[str, Any] | None:

@@ -232,7 +232,8 @@ function filters() {
   return make("div.filters", {}, chips, data.columns.length > 1 && subject, search);
 }
 
-function coverage({ title, certificate }) {
+function coverage({ title, certificate, missing_roles }) {
+  if (missing_roles.length) return make("p.soft", {}, `${title} has no role ${missing_roles.join(", ")}.`);
   if (!certificate) return null;
   const { steps, terminations, truncations, capped } = certificate.coverage;
   const stale = certificate.stale_waivers.map((waiver) => ` The waiver of ${waiver.rule} is stale.`);

@@ -25,6 +25,7 @@ def render(report: Report) -> str:
                 "versions": column.run["versions"],
                 "results": column.results,
                 "certificate": column.certificate,
+                "missing_roles": column.missing_roles,
             }
             for column in columns_of(report)
         ],

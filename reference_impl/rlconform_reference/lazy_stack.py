@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pytest_rlconform.core.roles.container import Index
 from pytest_rlconform.core.rows import Array, Leaves, as_array, is_under
 
 
@@ -59,6 +62,32 @@ class LazyStack:
             raise ValueError("members with different keys have no dense form")
         dense = {key: self.column(key) for key in sorted(keys)}
         return type(self)({key: dense[key][i] for key in dense} for i in range(len(self.items)))
+
+    def assign(self, index: Index, source: LazyStack) -> None:
+        """Into the arrays that the members hold, where they can take the new values."""
+        for position in np.arange(len(self.items))[index].flat:
+            member = self.items[position]
+            for key, value in source.items[position].items():
+                if isinstance(member.get(key), np.ndarray):
+                    member[key][...] = value
+                else:
+                    member[key] = value
+
+    def split(self, size: int) -> list[LazyStack]:
+        return [self.take(slice(start, start + size)) for start in range(0, len(self.items), size)]
+
+    def clone(self) -> LazyStack:
+        return type(self)(deepcopy(self.items))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.items,)
+
+    def save(self, path: Path) -> None:
+        np.save(path, np.array(self.items, dtype=object))
+
+    @classmethod
+    def load(cls, path: Path) -> LazyStack:
+        return cls(np.load(path, allow_pickle=True))
 
     def column(self, key: str) -> Array:
         return np.stack([as_array(value) for value in self.get(key)])

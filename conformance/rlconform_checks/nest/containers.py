@@ -1,7 +1,9 @@
-"""The NEST rules, on probes."""
+"""The NEST rules on containers, and on probes whose observations are nested or stacked."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -9,11 +11,12 @@ from hypothesis import strategies as st
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.roles import Buffer, Collector, Container, Stack, VectorEnv
+from pytest_rlconform.core.roles.container import FullContainer, Route, StackTrait
 from pytest_rlconform.core.rows import Leaves
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
-from ..support import layers, operations, trees
+from ..support import contents, layers, moves, operations, trees
 from ..support.cases import cases, typical
 from ..support.explore import explore
 from ..support.layers import Layer, carry
@@ -21,6 +24,8 @@ from ..support.trees import Layout, assert_same_members, nested_form, team_form
 
 EXAMPLES = 12
 sparse, teams = needs(Trait.SPARSE), needs(Trait.TEAMS)
+operable = needs(without=[StackTrait.CONVERTS_ONLY])
+undeclared = needs(without=[StackTrait.SPACES])  # a space fixes each key's type
 places = parametrize("group", ["", "agents"], ids=["root", "group"])
 differences = parametrize("differing", ["shapes", param("keys", marks=typical)])
 drivers = parametrize(
@@ -56,6 +61,16 @@ def test_row_keeps_its_position(
     explore(strategy.map(trees.members), partial(round_trip, rl_make_container), EXAMPLES)
 
 
+@rule("NEST-1", case="blank")
+@sparse
+@parametrize("place", ["first", "middle", "last"])
+@parametrize("blank", ["row", "group"])
+def test_blank_among_full_rows(rl_make_container: Maker[Container], blank: str, place: str) -> None:
+    members, at = contents.members("numbers", 3), ["first", "middle", "last"].index(place)
+    members[at] = {"id": members[at]["id"]} if blank == "group" else {}
+    round_trip(rl_make_container, members)
+
+
 @rule("NEST-2")
 @sparse
 def test_keys_of_some_rows_round_trip(rl_make_container: Maker[Container]) -> None:
@@ -68,7 +83,43 @@ def test_keys_of_some_rows_round_trip(rl_make_container: Maker[Container]) -> No
     explore(strategy, partial(round_trip, rl_make_container), 2 * EXAMPLES)
 
 
+INFO_VALUES: dict[str, Sequence[Any]] = {
+    "integers": [4, -7],
+    "floats": [0.1, -2.5],
+    "flags": [True, False],
+    "numpy-flags": [np.True_, np.False_],
+    "numpy-scalars": [np.float32(0.1), np.float32(3)],
+    "zeros": [0, 0.0],
+    "matrices": [np.eye(2, dtype=np.int8), np.full((2, 2), -3, np.int8)],
+    "row-length-vectors": [np.arange(1.0, 4), np.arange(5.0, 8)],
+    "text": ["up", "sideways"],
+}
+
+
+@rule("NEST-2", case="some")
+@sparse
+@parametrize("kind", [*INFO_VALUES, param("none", marks=needs(StackTrait.OBJECTS))])
+def test_values_of_some_rows_round_trip(rl_make_container: Maker[Container], kind: str) -> None:
+    first, second = INFO_VALUES.get(kind, [None, "up"])
+    for key in ("seen", "group.inner.seen"):
+        for extras in permutations([{key: first}, {key: second}, {}]):
+            members = [{"id": row + 1} | extra for row, extra in enumerate(extras)]
+            round_trip(rl_make_container, members, dtypes=False)
+
+
+@rule("NEST-2", case="unmarked")
+@needs(StackTrait.COLUMNS)
+@parametrize("key", ["level", "stats.level", "group.level"], ids=["key", "group", "key-in-group"])
+def test_column_with_no_mark_of_presence(rl_make_container: Maker[FullContainer], key: str) -> None:
+    members: list[Leaves] = [{"group.id": 1}, {"group.id": 2, "cost": 0.5}, {"group.id": 3}]
+    for column in (np.array([4, 0, 6]), np.arange(6.0).reshape(3, 2)):
+        got = rl_make_container().with_columns(members, {key: column}).members()
+        expected = [member | {key: value} for member, value in zip(members, column, strict=True)]
+        assert_same_members(got, expected, "converted")
+
+
 @rule("NEST-3")
+@undeclared
 @parametrize("rows_with_key", ["all-rows", param("some-rows", marks=sparse)])
 def test_integers_and_floats_in_one_key(
     rl_make_container: Maker[Container], rows_with_key: str
@@ -82,13 +133,39 @@ def test_integers_and_floats_in_one_key(
             for row, value in enumerate(values)
         ]
         round_trip(rl_make_container, members, dtypes=False)
-        if None not in values:
+        if None not in values and not rl_make_container.has(StackTrait.CONVERTS_ONLY):
             dense = rl_make_container().stack(members).densify().members()
             assert_same_members(dense, members, "densified", dtypes=False)
 
     values = [3, 0.75, None if rows_with_key == "some-rows" else -2]
     keys = st.sampled_from(["cost", "group.cost"])
     explore(st.tuples(keys, st.permutations(values)), check, EXAMPLES)
+
+
+# A narrow value, and one that its type cannot hold.
+MIXTURES: dict[str, tuple[Any, Any]] = {
+    "arrays": (np.array([3, 4]), np.array([0.75, -2.5])),
+    "flag-and-float": (True, 0.75),
+    "byte-and-integer": (np.uint8(3), np.int64(-300)),
+    "single-and-double": (np.float32(0.5), np.float64(0.1)),
+}
+
+
+@rule("NEST-3")
+@undeclared
+@parametrize("how", ["all-rows", param("some-rows", marks=sparse), param("joined", marks=operable)])
+@cases("mixture", MIXTURES, everywhere=["arrays"])
+def test_narrow_and_wide_types_in_one_key(
+    rl_make_container: Maker[Container], mixture: tuple[Any, Any], how: str
+) -> None:
+    for values in permutations(mixture):
+        members = [{"id": row + 1, "group.cost": value} for row, value in enumerate(values)]
+        if how == "joined":
+            first, second = (rl_make_container().stack([member]) for member in members)
+            assert_same_members(first.concatenate(second).members(), members, how, dtypes=False)
+        else:
+            absent: list[Leaves] = [{"id": 3}] if how == "some-rows" else []
+            round_trip(rl_make_container, members + absent, dtypes=False)
 
 
 @rule("NEST-4")
@@ -119,7 +196,8 @@ KEEPS_MEMBERS: dict[str, Callable[[Stack, int], list[Leaves]]] = {
 
 
 @rule("NEST-5")
-@parametrize("operation", KEEPS_MEMBERS)
+@undeclared
+@parametrize("operation", [param(o, marks=() if o == "stack" else operable) for o in KEEPS_MEMBERS])
 def test_non_tensor_entries_are_kept(rl_make_container: Maker[Container], operation: str) -> None:
     """Stacking, padding, indexing and densifying keep non-tensor entries."""
 
@@ -134,6 +212,26 @@ def test_non_tensor_entries_are_kept(rl_make_container: Maker[Container], operat
 
     keys = st.sampled_from(["name", "group.name"])
     explore(st.tuples(trees.equal_layouts, keys, st.booleans()), check, EXAMPLES)
+
+
+@rule("NEST-5")
+@contents.each("text", "equal-text", "none", everywhere=["text"])
+@moves.each
+def test_non_tensor_entries_move_with_their_rows(
+    rl_make_container: Maker[FullContainer], move: moves.Move, content: str
+) -> None:
+    moves.assert_moves(rl_make_container, move, content)
+
+
+@rule("NEST-5", case="via")
+@contents.each("text", "equal-text", "none", everywhere=["text"])
+@contents.routes(*contents.COPIES, Route.DICT, Route.FLAT_KEYS, *contents.HOMES)
+def test_non_tensor_entries_outlast_a_conversion(
+    rl_make_container: Maker[FullContainer], route: Route, content: str
+) -> None:
+    stack = rl_make_container().stack(contents.members(content))
+    got = contents.via(rl_make_container, stack, route).members()
+    assert_same_members(got, contents.members(content), "afterwards")
 
 
 @rule("NEST-6")
@@ -197,6 +295,7 @@ def test_ragged_team_in_a_buffer(rl_make_buffer: Maker[Buffer], group: str, diff
 
 
 @rule("NEST-8")
+@operable
 @parametrize(
     "strategy",
     [
@@ -219,3 +318,33 @@ def test_operations_act_on_the_members(
         assert_same_members(got, expected, f"after {operation}")
 
     explore(st.tuples(strategy, st.data()), check, EXAMPLES)
+
+
+@rule("NEST-8")
+@moves.each
+def test_moves_act_on_the_members(
+    rl_make_container: Maker[FullContainer], move: moves.Move
+) -> None:
+    moves.assert_moves(rl_make_container, move, "numbers")
+
+
+@rule("NEST-8", case="rename")
+@needs(StackTrait.KEY_EDITS)
+@parametrize(
+    ["key", "new"],
+    [
+        param("group.speed", "group.inner.pace", id="leaf"),
+        param("group.inner", "group.other", id="group"),
+        param("group.inner.count", "group.inner", id="over-its-group"),
+    ],
+)
+def test_renaming_acts_on_the_members(
+    rl_make_container: Maker[FullContainer], key: str, new: str
+) -> None:
+    stack = rl_make_container().stack(contents.members("numbers"))
+    stack.rename(key, new)
+    expected = [
+        {path.replace(key, new): value for path, value in member.items()}
+        for member in contents.members("numbers")
+    ]
+    assert_same_members(stack.members(), expected, "after renaming")

@@ -12,6 +12,7 @@ from .registry import STACKS_ONLY, load_backends
 from .scope import Scope
 from .selection import Selection
 from .settings import Settings
+from .shards import Shard
 from .suite import Suite
 from .summary import Summary
 from .verdicts import Verdicts
@@ -46,6 +47,7 @@ def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
         Supervisor(config, settings),
     ]
     parts += [suite] if suite else []
+    parts += [Shard(*settings.shard)] if settings.shard else []
     if not hasattr(config, "workerinput"):  # under xdist, the controller reports
         recorder = Recorder(settings, backends, baseline, scope)
         parts += [recorder, Summary(recorder, settings, with_suite=with_suite)]

@@ -36,6 +36,7 @@ GENERAL = {
         "spawn, forkserver or fork (default: a warm forkserver on Linux, elsewhere spawn)",
     ),
     "thorough": ("flag", "", "every combination of a backend's options, not just all pairs"),
+    "shard": ("text", "I/N", "run the I-th of N shares of the checks, counting from 1"),
     "strict": ("flag", "", "a warning fails too"),
     "hang-seconds": (
         "number",

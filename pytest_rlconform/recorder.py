@@ -126,6 +126,8 @@ class Recorder:
             conventions=[self._conventions[key] for key in sorted(self._conventions)],
             fingerprints=[self._fingerprints[subject] for subject in sorted(self._fingerprints)],
         )
+        if shard := self.settings.shard:
+            self.report["shards"] = {"held": [shard[0]], "of": shard[1]}
         if self.baseline:
             gone = self.scope.gone(list(self.baseline.checks), {*FAMILIES, "ENV"})
             whole = self.report["complete"] and len(self._results) >= len(self.scope.collected)

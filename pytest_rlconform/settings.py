@@ -4,6 +4,7 @@ import ast
 import math
 import multiprocessing
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,8 +15,8 @@ from .files import parse_toml, read_text, require_writable
 from .options import FOR_AN_ENV, KINDS, OPTIONS
 from .reports import FORMS
 
-# A run that always updated its baseline could never fail.
-_IN_THE_FILE = [key for key in OPTIONS if key != "update-baseline"]
+# A run that always updated its baseline could never fail, and one shard would check too little.
+_IN_THE_FILE = [key for key in OPTIONS if key not in ("update-baseline", "shard")]
 PER_ENV = (*FOR_AN_ENV, "backend", "rule", "hang-seconds")
 
 
@@ -70,6 +71,13 @@ def _pairs(key: str, typed: list[str]) -> dict[str, Any]:
     return pairs
 
 
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text, re.ASCII)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"a shard is I/N with I from 1 to N, such as 1/4, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
 class Settings:
     """`typed` is what the command line gave, by key. `folder` is where it was typed."""
 
@@ -90,6 +98,7 @@ class Settings:
         self.envs, self.as_typed = list(named), named
         self.strict: bool = self.get("strict") or False
         self.thorough: bool = self.get("thorough") or False
+        self.shard = _shard(self.typed["shard"]) if "shard" in self.typed else None
         self.start_method: str | None = self.get("start-method")
         self.hang_seconds: float | None = self.get("hang-seconds")
         self.reports = [self._report_path(name) for name in self.listed("report")]

@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
         add_options(sub.add_argument, "--", keys)
         return sub
 
-    general = [key for key in OPTIONS if key not in ("env", "thorough", *FOR_AN_ENV)]
+    general = [key for key in OPTIONS if key not in ("env", "thorough", "shard", *FOR_AN_ENV)]
     add = command("certify", "Look for faults in your own env.", *general, *FOR_AN_ENV).add_argument
     add("env", nargs="*", metavar="TARGET", help=OPTIONS["env"][2].removeprefix("certify "))
     add("-s", "--show-output", action="store_true", help="show what the env prints")

@@ -23,6 +23,11 @@ from .post import CRASH_BANNER, Post
 from .watchdog import SAMPLE_SECONDS, Watchdog
 
 _STARTUP_SECONDS = 600
+GET_READY = ("get ready",)  # the one request that has no reply
+
+
+def scratch_prefix(keeper: int) -> str:
+    return f"rlc-{keeper:x}-"
 
 
 class Dismissed(Exception):
@@ -47,7 +52,7 @@ class Shift:
         self.brief, self.supervisor = brief, supervisor
         self.supervisor_pid = os.getppid()
         self.shared_before = processes.shared_memory()
-        self.scratch = Path(tempfile.mkdtemp(prefix="rlc-"))
+        self.scratch = Path(tempfile.mkdtemp(prefix=scratch_prefix(os.getpid())))
         (self.scratch / "heartbeat").touch()
         self.output = Output(self.scratch)
         self.helpers: list[int] | None = None
@@ -98,6 +103,8 @@ class Shift:
                 raise Dismissed
             if self.brief.echo and self.helpers is not None:
                 self.output.echo()
+            if self.pipe not in ready:
+                self.output.trim()
             if self.pipe in ready:
                 with suppress(EOFError, ConnectionError):
                     return self.pipe.recv()
@@ -112,7 +119,7 @@ class Shift:
         return list(processes.stacks(self.runner.pid, ignored, self.output.read))
 
     def end(self) -> None:
-        with processes.freeing_shared_memory(self.shared_before):
+        with processes.freeing_shared_memory(self.shared_before, processes.descendants()):
             self.runner.kill()
             self.runner.join()
             self.runner.close()
@@ -139,6 +146,8 @@ def keep(brief: Brief, job: Job, pipe: Connection, theirs: Connection | None) ->
                     job.warm_up()
                     warm = True
                 shift = shift or Shift(brief, job, pipe)
+                if request == GET_READY:
+                    continue
                 reply = shift.run(request)
                 pipe.send(reply)
                 if reply.spoilt:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 _NAME = "output"
 _LIMIT = 200_000  # bytes kept of one check's output
+_LARGEST_FILE = 100 * _LIMIT
 
 
 def redirect_output(scratch: Path) -> None:
@@ -27,12 +28,21 @@ class Output:
 
     def read(self) -> str:
         """What is new. Of a flood, only the end."""
-        start = max(self._read, self._path.stat().st_size - _LIMIT)
+        size = self._path.stat().st_size
+        start = max(self._read if self._read <= size else 0, size - _LIMIT)
         with self._path.open("rb") as file:
             file.seek(start)
             text = file.read(_LIMIT)
         self._read = start + len(text)
         return text.decode(errors="replace")
+
+    def trim(self) -> None:
+        """Keep a flood from filling the disk. Writers append, so they follow the new end."""
+        if self._path.stat().st_size > _LARGEST_FILE:
+            unread = self.read()
+            os.truncate(self._path, 0)
+            with self._path.open("ab") as file:
+                self._read, self._echoed = 0, file.write(unread.encode())
 
     def echo(self) -> None:
         """Print what is new, without counting it as read."""

@@ -20,6 +20,12 @@ from .output import redirect_output
 CRASH_BANNER = "Fatal Python error"
 
 
+def _save_coverage() -> None:
+    """Runners are killed and workers leave by `os._exit`, so neither would save what it ran."""
+    if (coverage := sys.modules.get("coverage")) and (measuring := coverage.Coverage.current()):
+        measuring.save()
+
+
 def _print_stack_on_exit() -> None:
     """`os._exit` is the one way to die that faulthandler does not see."""
     leave = os._exit
@@ -29,6 +35,7 @@ def _print_stack_on_exit() -> None:
         if not caller.startswith(("multiprocessing.", __package__)):
             os.write(2, f"{CRASH_BANNER}: os._exit({status}) in process {os.getpid()}\n".encode())
             faulthandler.dump_traceback(2)
+        _save_coverage()
         leave(status)
 
     os._exit = print_and_leave
@@ -71,4 +78,6 @@ class Post:
         with warm_fork.without_main_module():
             self.pipe.send(helpers)
             while True:
-                self.pipe.send(respond(self.pipe.recv()))
+                reply = respond(self.pipe.recv())
+                _save_coverage()
+                self.pipe.send(reply)

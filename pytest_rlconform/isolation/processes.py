@@ -35,6 +35,16 @@ def descendants() -> list[psutil.Process]:
     return sorted(psutil.Process().children(recursive=True), key=lambda process: process.pid)
 
 
+def session_of(leader: int) -> list[psutil.Process]:
+    """Its members, and all that they have started."""
+    found = set()
+    for process in psutil.process_iter():
+        with suppress(*GONE, OSError):
+            if os.getsid(process.pid) == leader:
+                found |= {process, *process.children(recursive=True)}
+    return list(found)
+
+
 def _is_tracker(process: psutil.Process) -> bool:
     with suppress(*GONE):
         return "resource_tracker" in " ".join(process.cmdline())
@@ -81,13 +91,12 @@ def _mapped_by(process: psutil.Process) -> set[Path]:
 
 
 @contextmanager
-def freeing_shared_memory(before: set[Path]) -> Iterator[None]:
-    """Around the killing: remove the descendants' segments, and no other program's."""
+def freeing_shared_memory(before: set[Path], owners: list[psutil.Process]) -> Iterator[None]:
+    """Around the killing: remove these processes' segments, and no other program's."""
 
     def new() -> set[Path]:
         return {path for path in shared_memory() - before if not path.name.startswith("sem.")}
 
-    owners = descendants()
     mapped = set().union(*map(_mapped_by, owners)) if new() else set()
     # Torch names a segment by pid, and a kill can come before it is mapped or unlinked.
     prefixes = tuple(f"torch_{process.pid}_" for process in owners)
@@ -97,15 +106,15 @@ def freeing_shared_memory(before: set[Path]) -> Iterator[None]:
             path.unlink(missing_ok=True)
 
 
-def end_all() -> None:
-    """Kill every descendant. The resource tracker goes last, once it has freed the semaphores."""
+def end_all(find: Callable[[], list[psutil.Process]] = descendants) -> None:
+    """Kill all that are found. The resource tracker goes last, once it has freed the semaphores."""
     # Again and again, since one may start another while we look.
-    while doomed := [p for p in descendants() if not _is_tracker(p) and not _has_ended(p)]:
+    while doomed := [p for p in find() if not _is_tracker(p) and not _has_ended(p)]:
         for process in doomed:
             with suppress(*GONE):
                 process.kill()
         psutil.wait_procs(doomed, timeout=0.02)
-    _, stuck = psutil.wait_procs(descendants(), timeout=3)
+    _, stuck = psutil.wait_procs(find(), timeout=3)
     for process in stuck:
         with suppress(*GONE):
             process.kill()

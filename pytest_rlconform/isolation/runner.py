@@ -131,6 +131,8 @@ class Checks:
         self.session: pytest.Session | None = session
         self.items = session.items
         self.arguments = list(map(str, session.config.invocation_params.args))
+        if session.config.pluginmanager.has_plugin("_cov"):
+            self.arguments.append("--cov-append")  # or it erases what earlier runners saved
         self.folder = session.config.invocation_params.dir
 
     def __getstate__(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import builtins
 import multiprocessing
+import time
 import warnings
 from collections.abc import Generator
 from typing import Any, Literal
@@ -23,6 +24,7 @@ class Supervisor:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.config = config
         self.keeper: Keeper | None = None
+        self.spare: Keeper | None = None
         option = config.option
         self.in_process = any(
             getattr(option, name, False) for name in ("usepdb", "trace", "setuponly")
@@ -51,8 +53,8 @@ class Supervisor:
             self._stop()
 
     def _stop(self) -> None:
-        keeper, self.keeper = self.keeper, None
-        if keeper:
+        keepers, self.keeper, self.spare = (self.keeper, self.spare), None, None
+        for keeper in filter(None, keepers):
             keeper.stop()
 
     @pytest.hookimpl(tryfirst=True)
@@ -84,8 +86,19 @@ class Supervisor:
 
     def _run(self, item: pytest.Item) -> Reply:
         self.keeper = self.keeper or Keeper(self.brief, Checks(item.session))
+        suspect_at = time.monotonic() + self.brief.hang_seconds / 4
+
+        def prepare_for_a_loss() -> None:
+            """A spawned runner imports everything anew, so a second does that on the side."""
+            if not (self.spare or self.brief.forks) and time.monotonic() > suspect_at:
+                self.spare = Keeper(self.brief, Checks(item.session))
+                self.spare.get_ready()
+
         try:
-            reply = self.keeper.ask(item.nodeid)
+            reply = self.keeper.ask(item.nodeid, prepare_for_a_loss)
+            if reply.spoilt and self.spare:
+                self.keeper.get_ready()
+                self.keeper, self.spare = self.spare, self.keeper
             if not (reply.loss and reply.loss.signature == "suite:keeper"):
                 return reply
         except pytest.fail.Exception as timeout:  # from pytest-timeout

@@ -80,7 +80,7 @@ def _lines(report: Report) -> Iterator[str]:
     columns, changes = columns_of(report), changes_of(report)
     yield "## RL conformance\n"
     if not is_complete(report):
-        yield "**The run stopped early, so some checks are not here.**\n"
+        yield "**Some checks are not here: the run stopped early, or shards are missing.**\n"
     if not columns:
         yield "**Nothing was checked.**"
         return

@@ -25,12 +25,18 @@ def _fit_together(first: Report, second: Report) -> bool:
     """Shards of one run do. Runs that disagree on a version or a verdict stay apart."""
     pairs = [(first["versions"], second["versions"]), (_verdicts(first), _verdicts(second))]
     agree = all(one[key] == other[key] for one, other in pairs for key in one.keys() & other.keys())
-    return agree and first.get("label") == second.get("label")
+    splits = [(run.get("label"), run.get("shards", {}).get("of")) for run in (first, second)]
+    return agree and splits[0] == splits[1]
 
 
 def _joined(first: Report, second: Report) -> Report:
     joined = {**first, **second, "versions": {**first["versions"], **second["versions"]}}
     joined["complete"] = first.get("complete", True) and second.get("complete", True)
+    if "shards" in joined:
+        held = sorted({*first["shards"]["held"], *second["shards"]["held"]})
+        joined["shards"] = joined["shards"] | {"held": held}
+        if len(held) == joined["shards"]["of"]:
+            del joined["shards"]
     for name in joined.keys() & _LISTS:
         entries = [*first.get(name, []), *second.get(name, [])]
         keys = [
@@ -100,4 +106,8 @@ def changes_of(report: Report) -> list[Mapping[str, Any]] | None:
 
 
 def is_complete(report: Report) -> bool:
-    return all(run.get("complete", True) for run in runs_of(report))
+    """False if a run stopped early, or some of its shards are not here."""
+    return all(
+        run.get("complete", True) and run.get("shards", {}).get("of", 1) == 1
+        for run in runs_of(report)
+    )

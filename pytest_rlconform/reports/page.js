@@ -243,7 +243,7 @@ function coverage({ title, certificate, missing_roles }) {
 
 const headline = [
   !results.length && "Nothing was checked.",
-  !data.complete && "The run stopped early, so some checks are not here.",
+  !data.complete && "Some checks are not here: the run stopped early, or shards are missing.",
   data.changes && `${data.changes.tally[0].toUpperCase()}${data.changes.tally.slice(1)}.`,
 ];
 document.body.append(

@@ -54,6 +54,12 @@ def spin():
         pass
 
 
+def flood():
+    while True:
+        print("noise" * 2_000)
+        assert os.fstat(1).st_size < 10**9, "the output fills the disk"
+
+
 def break_down():
     leak()
     globals()[os.environ["FAULT"]]()

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -63,6 +64,7 @@ def eventually(condition):
         ("wait_for_ever", "IN_CHECK", "hang", "were idle"),
         ("wait_for_ever", "IN_WORKER", "hang", "were idle"),
         ("spin", "IN_CHECK", "hang", "spun"),
+        ("flood", "IN_CHECK", "hang", "noisenoise"),
         ("segfault", "IN_CHECK", "crash", "SIGSEGV"),
         ("segfault", "IN_WORKER", "raises:EOFError@receive", "Segmentation fault"),
         ("leave", "IN_CHECK", "crash", "status 7"),
@@ -110,6 +112,40 @@ def test_ending_pytest_leaves_nothing(scene, ending):
     if ending == signal.SIGINT:
         assert (process.returncode, scene.leftovers()) == (pytest.ExitCode.INTERRUPTED, [])
     assert eventually(lambda: not scene.leftovers()), scene.leftovers()
+
+
+@pytest.mark.parametrize(
+    ("generations", "outcome", "words"),
+    [
+        (0, "fail", "EOFError"),
+        (2, "fail", "the check's process was killed by SIGKILL"),
+        (3, "error", "the process that watches checks died"),
+    ],
+    ids=["worker", "runner", "keeper"],
+)
+def test_killing_one_of_ours_costs_one_check(scene, generations, outcome, words):
+    scene.env["FAULT"] = "wait_for_ever"
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            scene.run, BROKEN + "IN_WORKER", *AROUND_STEP_6, "--rl-hang-seconds=99"
+        )
+        assert eventually(lambda: scene.notes("waiting"))
+        worker = psutil.Process(int(scene.notes("waiting")[0]))
+        [worker, *worker.parents()][generations].kill()
+    run = running.result()
+    assert [(r["rule"], r["outcome"]) for r in run.red()] == [("STEP-6", outcome)]
+    assert words in run.red()[0]["message"]
+    assert run.where(rule="STEP-7", outcome="pass"), "the run goes on"
+    assert eventually(lambda: not scene.leftovers()), scene.leftovers()
+
+
+def test_a_suite_that_cleans_up_leaves_another_alone(scene, tmp_path):
+    scene.env["FAULT"] = "segfault"
+    with ThreadPoolExecutor() as pool:
+        sound = pool.submit(suite, tmp_path, "--rl-rule=STEP-1,WRITE-6", "-m", "rl_processes")
+        while not sound.done():
+            assert scene.run(BROKEN + "IN_CHECK", "--rl-rule=STEP-6").status == 1
+    assert (sound.result().status, scene.leftovers()) == (0, [])
 
 
 def test_slow_env_is_no_hang(scene):

@@ -19,7 +19,8 @@ Policy = Callable[[Rows, Any], Rows]
 class Collector:
     """A batch holds `steps` transitions of each sub-env, by sub-env and time.
 
-    With `action_bounds`, the policy acts between -1 and 1, and that is what is stored.
+    With `action_bounds`, the policy acts between -1 and 1, and that is what is stored. With
+    `mark_cuts`, each sub-env's last step in a batch is marked as truncated.
     """
 
     def __init__(
@@ -33,11 +34,13 @@ class Collector:
         action_bounds: tuple[float, float] | None = None,
         buffer: RingBuffer | None = None,
         write_each_step: bool = False,
+        mark_cuts: bool = False,
     ) -> None:
         self.env, self.policy, self.steps, self.weights = env, policy, steps, weights
         self.initial_state = {} if initial_state is None else {"state": initial_state}
         self.action_bounds = action_bounds
         self.buffer, self.write_each_step = buffer, write_each_step
+        self.mark_cuts = mark_cuts
         self.trajectory_ids = itertools.count()
         self.current: dict[int, Leaves] = {}  # what each sub-env's next transition starts from
         self.decided: dict[int, Leaves] = {}  # the policy's answer to that
@@ -46,7 +49,7 @@ class Collector:
         self.reset()
 
     def collect(self) -> Rows | None:
-        batch = self.run()
+        batch = self.cut(self.run()) if self.mark_cuts else self.run()
         if self.buffer is None:
             return batch
         if not self.write_each_step:
@@ -57,6 +60,12 @@ class Collector:
         envs = range(len(self.env))
         frames = [self.record(self.env.step(self.act(envs))) for _ in range(self.steps)]
         return Rows.stack(frames, axis=1)
+
+    def cut(self, batch: Rows) -> Rows:
+        flat = batch.flat()
+        truncated = flat["truncated"].copy()
+        truncated[list({env: row for row, env in enumerate(flat["env"])}.values())] = True
+        return batch | {"truncated": truncated.reshape(batch.shape)}
 
     def reset(self) -> None:
         """Start new episodes in all sub-envs. The unfinished ones are never reported."""

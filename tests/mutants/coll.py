@@ -128,3 +128,75 @@ class StoresTheFirstActionComponent(Collector):
     def advance(self, env, result):
         transition = super().advance(env, result)
         return transition | {"action": np.ravel(transition["action"])[0]}
+
+
+@mutant("COLL-3", "shared:trajectory", LOCAL)
+class KeepsIdsWhenResetEachBatch(Collector):
+    def reset(self):
+        ids = {env: row["trajectory"] for env, row in self.current.items()}
+        super().reset()
+        for env, trajectory in ids.items():
+            self.current[env]["trajectory"] = trajectory
+
+
+@mutant("COLL-5", "not-reset", LOCAL)
+class ResetsOnlyOnce(Collector):
+    def reset(self):
+        if not self.current:
+            super().reset()
+
+
+@mutant("END-1", "restarted:observation", LOCAL)
+class DeliversTheResetObservationAsTheLast(Collector):
+    def record(self, results):
+        transitions = super().record(results)
+        following = [self.current[env]["observation"] for env in results["env"]]
+        return transitions | {"next_observation": np.stack(following)}
+
+
+@mutant("END-3", "wrong:terminated", LOCAL)
+class TakesEveryEndForATermination(Collector):
+    def advance(self, env, result):
+        ended = result["terminated"] | result["truncated"]
+        return super().advance(env, result) | {"terminated": ended}
+
+
+@mutant("END-5", "wrong:truncated", LOCAL)
+class CutErasesTheRealEnds(Collector):
+    def cut(self, batch):
+        return super().cut(batch | {"truncated": np.zeros(batch.shape, bool)})
+
+
+@mutant("END-5", "unmarked:cut", LOCAL)
+class CutsTheLastSubEnvOnly(Collector):
+    def cut(self, batch):
+        truncated = batch["truncated"].copy()
+        truncated[-1, -1] = True
+        return batch | {"truncated": truncated}
+
+
+@mutant("END-5", "wrong:terminated", LOCAL)
+class CutTerminates(Collector):
+    def cut(self, batch):
+        batch = super().cut(batch)
+        batch["terminated"][:, -1] = True
+        return batch
+
+
+@mutant("RESET-2", "restarted:observation", LOCAL)
+class ResetsAllWhenOneFinishes(Collector):
+    def record(self, results):
+        transitions = super().record(results)
+        if np.any(results["terminated"]):
+            self.reset()
+        return transitions
+
+
+@mutant("ALIAS-1", "overwritten:batch", LOCAL)
+class RefillsOneBatch(Collector):
+    def run(self):
+        fresh = super().run()
+        batch = vars(self).setdefault("batch", fresh)
+        for key, column in fresh.columns.items():
+            batch[key][...] = column
+        return batch

@@ -14,11 +14,10 @@ from pytest_rlconform.core.rules import rule
 
 from ..support.cases import cases, thorough, typical
 from ..support.estimating import COUNT, Estimation, relabelling, valued, windowed
-from ..support.steps import BOTH_FLAGS, MIXED, RUNNING, TERMINATIONS, TRUNCATIONS
+from ..support.steps import ENDS, MIXED, RUNNING, TERMINATIONS, TRUNCATIONS
 from ..support.targets import Targets, differing
 
 Script = tuple[Episode, ...]
-ENDS = {"terminations": TERMINATIONS, "truncations": TRUNCATIONS, "both-flags": BOTH_FLAGS}
 MOSTLY_ONE_STEP = (TRUNCATIONS[3], *[Episode(1)] * 7)
 
 

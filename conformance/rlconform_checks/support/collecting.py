@@ -7,17 +7,35 @@ from typing import Any, TypeVar
 
 from pytest_rlconform.core.judges import Transition, judge_rows, judge_streams, streams
 from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import Case, Needs, needs, param
 from pytest_rlconform.core.outcomes import Violation, require
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.progress import wait_until
 from pytest_rlconform.core.roles import Collector, CollectorPlan
+from pytest_rlconform.core.roles.collector import Option
 from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.traits import Trait
 
 Verdict = TypeVar("Verdict")
+STEPS = CollectorPlan.steps  # of each sub-env in a batch, unless a check says otherwise
+TWO_BATCHES_THEN_HELD = Probe(free_steps=2 * STEPS)
 _WRITE_SECONDS = 1.0
 _QUIET_SECONDS = 0.1
+
+
+def using(*options: Option, marks: Sequence[Needs] = ()) -> Case:
+    """A case that turns these options on, for the variants that have them."""
+    name = "-".join(option.name.lower().replace("_", "-") for option in options)
+    return param(set(options), id=name, marks=[needs(*options), *marks])
+
+
+def writing(owned: Sequence[Needs] = ()) -> list[Case]:
+    """Cases of who gets a batch: the caller, where it can, and the collector's own buffer."""
+    return [
+        param("none", id="yielded", marks=needs(Trait.YIELDS)),
+        param("batch", id="owned", marks=[needs(Trait.OWNS_BUFFER), *owned]),
+    ]
 
 
 class Collection:
@@ -42,6 +60,8 @@ class Collection:
         self.batches: list[Rows] = []
         self.collections = 0
         self.started = False
+        # A check whose options change the rows on purpose replaces this, to change them back.
+        self.restore: Callable[[Rows], Rows] = lambda rows: rows
 
     def collect(self, batches: int = 3) -> None:
         for _ in range(batches):
@@ -104,14 +124,14 @@ class Collection:
 
     def _judge(self, rows: Rows, resets: bool) -> list[Transition]:
         require(rows.size, "lost:row", "the collector delivered no rows")
-        transitions = judge_rows(rows, self.probe)
+        transitions = judge_rows(self.restore(rows), self.probe)
         judge_streams(transitions, resets=resets)
         if not resets:
-            self._judge_against_envs(transitions)
+            self.judge_against_envs(transitions)
             self._judge_count(rows.size)
         return transitions
 
-    def _judge_against_envs(self, transitions: list[Transition]) -> None:
+    def judge_against_envs(self, transitions: list[Transition]) -> None:
         by_env = streams(transitions)
         exact = not self.started and not self.make.has(Trait.RUNS_AHEAD)
         for env in self.envs:

@@ -16,6 +16,7 @@ RUNNING = (Episode(10**6),)
 TERMINATIONS = tuple(Episode(length) for length in _LENGTHS)
 TRUNCATIONS = tuple(Episode(length, terminated=False, truncated=True) for length in _LENGTHS)
 BOTH_FLAGS = tuple(Episode(length, truncated=True) for length in _LENGTHS)
+ENDS = {"terminations": TERMINATIONS, "truncations": TRUNCATIONS, "both-flags": BOTH_FLAGS}
 MIXED = tuple((TRUNCATIONS, TERMINATIONS)[at % 3 == 2][at] for at in range(len(_LENGTHS)))
 _NEVER = 10**6 + 1  # the step in a desired goal, which no episode reaches
 

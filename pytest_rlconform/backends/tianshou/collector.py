@@ -17,6 +17,7 @@ from tianshou.data import (
 from ...core.outcomes import Unsupported
 from ...core.policy import Policy
 from ...core.roles import CollectorPlan, EpisodeStatistic
+from ...core.roles.collector import Option
 from ...core.rows import Array, Rows
 from ..gym_probe import action_space
 from . import vector_env
@@ -58,6 +59,11 @@ class ProbePolicy(PolicyBase):
             act=decision["action"], state=forms[self.setup.state] if self.has_state else None
         )
 
+    def add_exploration_noise(self, act: Array, batch: Any) -> Array:
+        return act + 0.25
+
+    exploration_noise = add_exploration_noise  # its name before 2.0
+
     def learn(self, *arguments: Any, **options: Any) -> Any:
         raise NotImplementedError
 
@@ -79,15 +85,24 @@ class CollectorAdapter:
         )
         self.policy = ProbePolicy(plan.policy, setup)
         self.env = vector_env.build(setup.env_class, plan.probes, 1 if setup.asynchronous else None)
+        if Option.SEEDED in plan.options:
+            self.env.seed(plan.seed)
         self.collector = (AsyncCollector if setup.asynchronous else Collector)(
-            self.policy, self.env, self.buffer
+            self.policy, self.env, self.buffer, exploration_noise=Option.NOISE in plan.options
         )
         if COLLECTOR_NEEDS_RESET:
             self.collector.reset()
         self.reported: list[EpisodeStatistic] = []
 
     def collect(self) -> None:
-        stats = self.collector.collect(n_step=self.batch_size, random=self.plan.random)
+        plan = self.plan
+        count = (
+            {"n_episode": plan.steps}
+            if Option.EPISODES in plan.options
+            else {"n_step": self.batch_size}
+        )
+        warming = Option.WARM_UP in plan.options and not len(self.buffer)
+        stats = self.collector.collect(**count, random=plan.random or warming)
         self.reported += map(EpisodeStatistic, stats.lens.tolist(), stats.returns.tolist())
 
     def stored(self) -> Rows:

@@ -16,8 +16,10 @@ from ...core.actions import HIGH, LOW
 from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.roles import CollectorPlan, EpisodeStatistic
+from ...core.roles.collector import Option
 from ...core.rows import Array, Rows
 from ..features import offered, required
+from .collector_options import collector_options, new_weights
 from .convert import agent_shape, available, to_numpy, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
@@ -61,7 +63,7 @@ class CollectorAdapter:
         self.buffer = self._buffer()
         self.collector = cls(
             makers[0] if kind in ("single", "async") else makers,
-            policy=self.policy,
+            **self._policy(cls),
             frames_per_batch=self.batch_size * math.prod(agent_shape(self.form)),
             total_frames=-1,
             **collector_defaults(kind),
@@ -70,6 +72,11 @@ class CollectorAdapter:
         self.batches = iter(self.collector)
         self.yielded: list[Any] = []
         self.closed = False
+
+    def _policy(self, cls: Any) -> dict[str, Any]:
+        if Option.POLICY_FACTORY in self.plan.options:
+            return required(cls, policy_factory=partial(PolicyModule, self.plan.policy))
+        return {"policy": self.policy}
 
     def _buffer(self) -> Any:
         plan = self.plan
@@ -81,7 +88,7 @@ class CollectorAdapter:
 
     def _options(self, cls: Any) -> dict[str, Any]:
         plan = self.plan
-        options: dict[str, Any] = {}
+        options = collector_options(cls, plan, self.batch_size)
         if self.setup.env_backend:
             options |= required(cls, env_backend=self.setup.env_backend)
         if plan.random:
@@ -101,11 +108,19 @@ class CollectorAdapter:
         if self.plan.writes != "none":
             return None
         self.yielded.append(batch)
+        if Option.PADDED in self.plan.options:
+            batch = batch[batch["collector", "mask"]]
         # Time is the last dimension, except in AsyncBatchedCollector, where it is the first.
-        return to_rows(batch, self.form, agent_dimension=-1 if self.setup.env_backend else -2)
+        return self._rows(batch, agent_dimension=-1 if self.setup.env_backend else -2)
+
+    def _rows(self, data: Any, agent_dimension: int = -1) -> Rows:
+        rows = to_rows(data, self.form, agent_dimension)
+        if Option.CUTS in self.plan.options:
+            rows |= {"done": to_numpy(data["next", "done"].squeeze(-1))}
+        return rows
 
     def stored(self) -> Rows:
-        return to_rows(self.buffer[:], self.form) if len(self.buffer) else Rows.of([])
+        return self._rows(self.buffer[:]) if len(self.buffer) else Rows.of([])
 
     def env_action(self, stored: Array) -> Array:
         if not self.plan.policy.normalised:
@@ -114,11 +129,14 @@ class CollectorAdapter:
         return to_numpy(scaling.inv(TensorDict({"action": stored}, [len(stored)]))["action"])
 
     def set_weights(self, weights: int) -> None:
+        if (sent := new_weights(self.collector, self.plan, weights)) is not None:
+            self.collector.update_policy_weights_(sent)
+            return
         with torch.no_grad():
             self.policy.weights.fill_(weights)
         if self.setup.kind == "asyncbatched":
             self.collector.update_policy_weights_(self.policy)
-        else:  # these remember the policy that they were given
+        elif Option.PULLS_WEIGHTS not in self.plan.options:  # these remember their policy
             self.collector.update_policy_weights_()
 
     def reset(self) -> None:
@@ -144,4 +162,5 @@ class CollectorAdapter:
 
     def close(self) -> None:
         if not self.closed:
-            self.collector.shutdown()
+            lent = {"close_env": False} if Option.LENDS_ENVS in self.plan.options else {}
+            self.collector.shutdown(**required(self.collector.shutdown, **lent))

@@ -2,13 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from enum import Enum
+from typing import Any, Literal, NamedTuple, Protocol
 
 from ..policy import Policy
 from ..probe import Probe
 from ..rows import Array, Rows
+
+STEP_LIMIT = 4
+GAMMA, TRACE = 0.875, 0.75
+
+
+def value_of(observation: Any) -> Any:
+    """The critic of a collector that has CRITIC, for an array or a tensor of box observations."""
+    return observation[..., 3] % 61 + 20
+
+
+class Option(Enum):
+    """Something to turn on in a collector. A plan names it only if the variant declares it."""
+
+    CUTS = "marks the last step of each batch as truncated; adds the column `done` if it has one"
+    STEP_LIMIT = "truncates episodes after STEP_LIMIT steps"
+    RESTARTS = "resets the envs for each batch"
+    EPISODES = "counts a batch in whole episodes, `steps` of them in all"
+    INTERRUPTED = "is told to stop in the middle of its first batch"
+    POSTPROC = "calls a function on each batch, which doubles the rewards"
+    WARM_UP = "takes random actions for the first batch"
+    NOISE = "adds noise to the policy's actions"
+    SEEDED = "is seeded with `seed`, which is documented to cover random actions"
+    CLIPS = "normalises and clips what the policy sees, and stores the originals"
+    CRITIC = "adds `advantage` and `target`, by GAE from `value_of`, GAMMA and TRACE"
+    LENDS_ENVS = "can be closed without closing the envs"
+    # Layouts of a batch.
+    PADDED = "gives each trajectory a padded row of its own"
+    JOINED_FIRST = "joins its workers' batches along the first dimension"
+    JOINED_LAST = "joins its workers' batches along time"
+    UNBUFFERED = "builds each batch in new memory"
+    # Ways to bring new weights to the workers.
+    SENDS_MODULE = "is given another policy that has the new weights"
+    SENDS_TENSORS = "is given the new weights in the library's container"
+    SENDS_STATE_DICT = "is given the new weights in a dict"
+    PULLS_WEIGHTS = "fetches the policy's weights for each batch, unasked"
+    PIPES_WEIGHTS = "sends weights through pipes, not shared memory"
+    POLICY_FACTORY = "builds a policy of its own in each worker"
+
+
+class Lacks(Enum):
+    INFO = "never shows the policy an env's info"
 
 
 class Devices(NamedTuple):
@@ -29,6 +71,8 @@ class CollectorPlan:
     rank: int | None = None  # of the storage; None is the library's natural choice
     capacity: int = 1_200
     devices: Devices | None = None
+    options: Set[Option] = frozenset()
+    seed: int = 0
 
 
 class EpisodeStatistic(NamedTuple):
@@ -77,4 +121,5 @@ class Collector(Protocol):
     def stop(self) -> None:
         """BACKGROUND. The buffer stays readable."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Under LENDS_ENVS, the envs stay open."""

@@ -56,4 +56,7 @@ if stale:
 # basis = "The code means to zero it, and zeroes a copy."
 # workaround = "Return the state as an array or a `Batch`."
 # [checks]
-# "wrong:policy-state" = ["COLL-10 collector-tensor-state/recurrent"]
+# "wrong:policy-state" = [
+#     "COLL-5 collector-tensor-state/whole-episodes",
+#     "COLL-10 collector-tensor-state/recurrent",
+# ]

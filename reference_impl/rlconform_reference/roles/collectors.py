@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from pytest_rlconform.core.actions import CHOICES, HIGH, LOW
 from pytest_rlconform.core.backend import Refusal, Role, Variant
 from pytest_rlconform.core.roles import CollectorPlan, EpisodeStatistic
+from pytest_rlconform.core.roles.collector import Option
 from pytest_rlconform.core.rows import Array, Rows
 from pytest_rlconform.core.traits import Trait
 
@@ -48,7 +50,7 @@ class CollectorRole:
     ) -> None:
         self.plan, self.background_class = plan, background
         self.background: BackgroundCollector | None = None
-        self.generator = np.random.default_rng(0)
+        self.generator = np.random.default_rng(plan.seed)
         size = len(plan.probes)
         self.batch_size = plan.steps * size
         self.overshoot = size - 1 if issubclass(collector, AsyncCollector) else 0
@@ -68,6 +70,7 @@ class CollectorRole:
                 action_bounds=(LOW, HIGH) if plan.policy.normalised else None,
                 buffer=self.buffer if plan.writes in ("batch", "step") else None,
                 write_each_step=plan.writes == "step",
+                mark_cuts=Option.CUTS in plan.options,
             )
         except ValueError:
             self.env.close()
@@ -77,6 +80,8 @@ class CollectorRole:
         return self.plan.policy(rows, int(self.generator.integers(CHOICES)))
 
     def collect(self) -> Rows | None:
+        if Option.RESTARTS in self.plan.options:
+            self.collector.reset()
         batch = self.collector.collect()
         if batch is not None and self.plan.writes == "hand":
             self.buffer.extend(batch)
@@ -119,9 +124,10 @@ def variants(part: Part) -> Iterator[Variant]:
     def collector(standard: type, over: Any) -> Any:
         return partial(CollectorRole, over, *map(part, (standard, BackgroundCollector, RingBuffer)))
 
-    remote = {Trait.PROCESSES}
+    local: set[Enum] = {Trait.TYPICAL, Option.CUTS, Option.RESTARTS, Option.SEEDED}
+    remote: set[Enum] = {Trait.PROCESSES}
     for name, build, traits in [
-        ("collector-local", collector(Collector, env(part, VectorEnv, "local")), {Trait.TYPICAL}),
+        ("collector-local", collector(Collector, env(part, VectorEnv, "local")), local),
         (
             "collector-shared",
             collector(Collector, env(part, VectorEnv, "shared")),
@@ -130,7 +136,7 @@ def variants(part: Part) -> Iterator[Variant]:
         (
             "async-collector-pipe",
             collector(AsyncCollector, env(part, AsyncEnv, "pipe")),
-            {Trait.PROCESSES, Trait.INDEPENDENT, Trait.RUNS_AHEAD},
+            remote | {Trait.INDEPENDENT, Trait.RUNS_AHEAD},
         ),
     ]:
         size = 2 if Trait.PROCESSES in traits else 3

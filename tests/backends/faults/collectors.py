@@ -32,3 +32,13 @@ def collector_drops_the_reset_info():
     def _(reset, env, *args, **options):
         observations, _ = reset(env, *args, **options)
         return observations, np.array([{"tag": 0} for _ in observations])
+
+
+@fault("sb3", "RET-3", "ppo-dummy and collected-truncations", "wrong:target-at-truncation")
+def time_limit_is_not_bootstrapped():
+    from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+
+    @around(OnPolicyAlgorithm, "collect_rollouts")
+    def _(collect, model, *args, **options):
+        model.gamma = 0  # the buffer has its own, so only the bootstrap uses this one
+        return collect(model, *args, **options)

@@ -7,11 +7,10 @@ from enum import Enum
 from functools import partial
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 from stable_baselines3 import DDPG, DQN, SAC, TD3, HerReplayBuffer
 from stable_baselines3.common import buffers
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv
 
 from ....core.actions import ACTION_SPACES
 from ....core.backend import Refusal, Role, Variant
@@ -35,23 +34,11 @@ def _env(plan: EstimatorPlan, lanes: int) -> Any:
     return DummyVecEnv([partial(GoalProbe, plan.probe)] * lanes)
 
 
-def _halving(env: Any) -> Any:
-    """A normaliser whose work can be undone exactly."""
-    normaliser = VecNormalize(env, clip_obs=np.inf, clip_reward=np.inf, epsilon=0)
-    observed = normaliser.obs_rms
-    for statistics in (
-        normaliser.ret_rms,
-        *(observed.values() if isinstance(observed, dict) else [observed]),
-    ):
-        statistics.var = 4 * statistics.var
-    return normaliser
-
-
 def _alone(
     name: str, lanes: int, options: dict[str, Any], plan: EstimatorPlan, handed: Handed
 ) -> Holder:
     env, options = _env(plan, lanes), dict(options)
-    normaliser = _halving(env) if options.pop("normalised", False) else None
+    normaliser = algorithm.halving(env) if options.pop("normalised", False) else None
     if plan.probe.form is GOAL_FORM:
         make = partial(HerReplayBuffer, env=env)
     else:

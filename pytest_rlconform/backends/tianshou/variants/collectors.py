@@ -1,11 +1,13 @@
 """The variants of the collector role, and what each declares."""
 
 from collections.abc import Iterator
+from enum import Enum
 from functools import partial
 
 from tianshou.env import DummyVectorEnv
 
 from ....core.backend import Refusal, Role, Variant
+from ....core.roles.collector import Option
 from ....core.traits import Trait
 from ..collector import CollectorAdapter, Setup
 from .envs import ENVS
@@ -19,6 +21,7 @@ _COLLECTING = {
     Trait.RESET_ENVS,
     Trait.STATISTICS,
 }
+_IN_LOCKSTEP = {Option.EPISODES, Option.NOISE, Option.SEEDED, Option.WARM_UP}
 _ONE_ENV_ONLY = Refusal(
     (TypeError, ValueError), "Cannot use .* to collect", "a plain buffer serves one env"
 )
@@ -38,11 +41,12 @@ def variants() -> Iterator[Variant]:
 
 
 def _collector(name: str, setup: Setup, traits: set[Trait], size: int = 3) -> Variant:
+    options: set[Enum] = set() if setup.asynchronous else {*_IN_LOCKSTEP}
     return Variant(
         name,
         Role.COLLECTOR,
         partial(CollectorAdapter, setup),
-        _COLLECTING | traits,
+        options | _COLLECTING | traits,
         size,
         [_ONE_ENV_ONLY],
     )

@@ -1,9 +1,11 @@
 """The variants of the collector role, and what each declares."""
 
 from collections.abc import Iterator
+from enum import Enum
 from functools import partial
 
 from ....core.backend import Refusal, Role, Variant
+from ....core.roles.collector import Option
 from ....core.traits import Trait
 from .. import collector, envs
 from .common import NATIVE, REMOTE, SAME_KEYS, TYPICAL
@@ -13,13 +15,37 @@ RANK_TOO_HIGH = Refusal(
     "dim0 and dim1 must be within the range|meshgrid expects a non-empty",
     "a storage cannot have more dimensions than the batches",
 )
+_BATCHING = {Option.CUTS, Option.POSTPROC, Option.RESTARTS, Option.PADDED}
+_LOOP = {Option.STEP_LIMIT, Option.UNBUFFERED, Option.EPISODES}
+_SENDING = {Option.SENDS_MODULE, Option.SENDS_TENSORS, Option.SENDS_STATE_DICT}
+_SYNCING = {Option.PIPES_WEIGHTS, Option.PULLS_WEIGHTS}
+_JOINING = {Option.JOINED_FIRST, Option.JOINED_LAST}
+# Each option is on one variant of each class whose own code handles it.
+_OPTIONS = {
+    "single-plain": _BATCHING
+    | _LOOP
+    | _SENDING
+    | {Option.POLICY_FACTORY, Option.LENDS_ENVS, Option.WARM_UP},
+    "single-serial": _BATCHING | _LOOP | {Option.WARM_UP},
+    "multisync-plain": _BATCHING
+    | _LOOP
+    | _SENDING
+    | _SYNCING
+    | _JOINING
+    | {Option.POLICY_FACTORY, Option.WARM_UP},
+    "multiasync-plain": {Option.CUTS, Option.POSTPROC, Option.PADDED} | _SYNCING,
+    "asyncbatched-thread": {Option.POSTPROC, Option.RESTARTS, Option.SENDS_TENSORS},
+}
 
 
 def _collector(name: str, setup: collector.Setup, traits: set[Trait], size: int) -> Variant:
+    options: set[Enum] = {*_OPTIONS.get(name, ())}
     common = NATIVE | {Trait.YIELDS, Trait.OWNS_BUFFER, Trait.BACKGROUND, Trait.RECURRENT}
     build = partial(collector.CollectorAdapter, setup)
     refusals = [RANK_TOO_HIGH]
-    return Variant(name, Role.COLLECTOR, build, common | traits, size, refusals, SAME_KEYS)
+    return Variant(
+        name, Role.COLLECTOR, build, options | common | traits, size, refusals, SAME_KEYS
+    )
 
 
 def variants() -> Iterator[Variant]:

@@ -1,0 +1,1 @@
+"""Learning targets match a direct calculation."""

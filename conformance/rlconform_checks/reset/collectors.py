@@ -1,0 +1,30 @@
+"""A collector restarts the sub-envs that finished, and no others."""
+
+from itertools import pairwise
+
+from pytest_rlconform.core.judges import judge_rows, streams
+from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.outcomes import Unsupported, arrived, require
+from pytest_rlconform.core.probe import LONG, Episode, Probe
+from pytest_rlconform.core.roles import Collector
+from pytest_rlconform.core.rules import rule
+
+from ..support.cases import typical
+from ..support.collecting import Collection
+
+
+@rule("RESET-2", case="collected")
+@typical
+def test_collector_restarts_only_the_finished(rl_make_collector: Maker[Collector]) -> None:
+    """One sub-env or agent finishing never restarts another."""
+    if rl_make_collector.size == 1:
+        raise Unsupported("this variant has one sub-env")
+    # Each sub-env soon reaches a long episode, and no two of them in the same step.
+    script = (Episode(1), Episode(2), Episode(1), Episode(3), Episode(2), *LONG)
+    collection = Collection(rl_make_collector, Probe(script=script))
+    reached = collection.collect_until(lambda: min(collection.steps_taken()) > 10, limit=200)
+    arrived(reached, "sub-envs finish while others go on")
+    for stream in streams(judge_rows(collection.rows(), collection.probe)).values():
+        for earlier, later in pairwise(stream):
+            message = f"row {later.row}: {earlier.effect.stamp} was no end, yet a reset followed"
+            require(later.start.step or earlier.effect.ended, "restarted:observation", message)

@@ -1,1 +1,1 @@
-"""Learning targets match a direct calculation."""
+"""Collectors deliver every step once, whole and in order."""

@@ -2,6 +2,7 @@
 `truncated` but not as `done`.
 """
 
+import multiprocessing
 import sys
 
 from torchrl.collectors import MultiSyncCollector

@@ -12,7 +12,7 @@ from pytest_rlconform.core.wrapping.models import Event
 from ..support.cases import typical
 from ..support.predicting import judge
 from ..support.twins import blame, differences, differing_keys
-from ..support.wrapping import OTHER_SEED, SEED, TOGETHER, Session, where
+from ..support.wrapping import OTHER_SEED, TOGETHER, Session, where
 
 # The others end together, so that no further partial reset is due before their totals are seen.
 _BYSTANDERS = [LONG, (Episode(4), Episode(2, False, True), *LONG)]
@@ -32,30 +32,33 @@ def test_reset_cancels_the_wrappers_autoreset(rl_make_wrapper: Maker[Wrapper]) -
         require(session.beneath(step), "lost:action", message)
 
 
-def _others(
-    make: Maker[Wrapper], steps: int, *, reset: bool, salt: int = 0, seed: int = SEED
-) -> list[Event]:
-    session = Session(make, _BYSTANDERS, salt=salt).start(seed).run(steps)
+def _bystander(session: Session, steps: int, *, reset: bool = False) -> list[Event]:
+    """What sub-env 1 sees, up to the end of the episode that it is in or due to begin."""
+    session.run(steps)
     if reset:
         session.reset([0])
-    return [event for event in session.run(3 + (steps == 4)).seen if event.env]
+    before = len(session.stream(1))
+    later = session.run(3).stream(1)[before:]
+    return later[: next((at for at, event in enumerate(later, 1) if event.ends), None)]
 
 
 @rule("RESET-3")
 @needs(Wraps.PARTIAL_RESET, without=[Wraps.LEARNS])
 @moments
-def test_partial_reset_leaves_the_others(rl_make_wrapper: Maker[Wrapper], steps: int) -> None:
+def test_partial_reset_leaves_the_bystander(rl_make_wrapper: Maker[Wrapper], steps: int) -> None:
     """A partial reset leaves the wrapper state of the other sub-envs unchanged.
 
     Their outputs are compared with those of a run without the reset. Outputs that depend on
-    chance, or on what the reset sub-env observes, are judged only where the wrapper has a model.
+    chance, or on the reset sub-env's data or number of episodes, are judged only by a model.
     """
     make = rl_make_wrapper
-    undisturbed = _others(make, steps, reset=False)
-    if found := list(differences(_others(make, steps, reset=True), undisturbed)):
-        control = _others(make, steps, reset=False, salt=1, seed=OTHER_SEED)
-        # Noise that each sub-env draws for itself, as for sticky actions, got through above.
-        excused = differing_keys(control, undisturbed)
+    undisturbed = _bystander(Session(make, _BYSTANDERS).start(), steps)
+    disturbed = _bystander(Session(make, _BYSTANDERS).start(), steps, reset=True)
+    if found := list(differences(disturbed, undisturbed)):
+        # Only an autoreset gives sub-env 0 another episode with no partial reset.
+        first = (Episode(1), *LONG) if make.has(Wraps.NEXT_STEP) else LONG
+        control = Session(make, [first, *_BYSTANDERS[1:]], salt=1).start(OTHER_SEED)
+        excused = differing_keys(_bystander(control, steps), undisturbed)
         blame(found, excused, "disturbed", "if sub-env 0 is not reset")
 
 

@@ -14,6 +14,6 @@ from ..support.wrapping import ENDLESS, Session
 @needs(Trait.PARTIAL_STEP, Wraps.MODELLED)
 def test_partial_step_leaves_the_others_wrapper_state(rl_make_wrapper: Maker[Wrapper]) -> None:
     session = Session(rl_make_wrapper, ENDLESS).start()
-    for envs in (None, [1], None):
+    for envs in (None, [1], None, None):
         session.step(envs)
     judge(session)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -88,6 +89,7 @@ class Session:
         self.stamps: list[Stamp] = []  # one for each event of the truth
         self.actions: list[tuple[Array, Array]] = []  # as passed, and a copy
         self.pending: set[int] = set()  # ended, and waiting for a next-step autoreset
+        self._read = [0 for _ in self.probes]  # entries of each journal
         for probe in self.probes:
             probe.journal.rewind()
 
@@ -175,14 +177,17 @@ class Session:
 
     def read_journals(self, *, asked: bool = False) -> None:
         for probe in self.probes:
-            known = sum(event.env == probe.env for event in self.truth)
-            for stamp, action in probe.journal.read(known):
+            entries = probe.journal.read(self._read[probe.env])
+            self._read[probe.env] += len(entries)
+            for (stamp, action), following in zip_longest(entries, entries[1:]):
                 details: dict[str, Any] = {"asked": asked}
                 if action is not None:
                     effect = probe.effect(stamp, action)
                     stamp = effect.stamp
                     details = {k: getattr(effect, k) for k in ("reward", "terminated", "truncated")}
                     details |= {"action": action, "extras": {"info.tag": stamp.tag}}
+                elif following and following[1] is None:
+                    continue  # a reset that the library made unseen
                 leaves = probe.leaves(stamp)
                 event = Event(len(self.calls), probe.env, leaves, frozen=self.frozen, **details)
                 self.truth.append(event)

@@ -1,5 +1,6 @@
 """Stable-Baselines3's wrappers in the wrapper role: around each sub-env, or around a `VecEnv`."""
 
+import csv
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -77,6 +78,9 @@ class WrapperAdapter:
         self.env = self.renew(self)
 
     def episodes(self) -> Sequence[tuple[float, int]]:
+        if self.env is not self.inner:
+            lines = Path(self.env.results_writer.file_handler.name).read_text().splitlines()
+            return [(float(row["r"]), int(row["l"])) for row in csv.DictReader(lines[1:])]
         returns, lengths = map(self.env.env_method, ("get_episode_rewards", "get_episode_lengths"))
         logs = zip(returns, lengths, strict=True)
         return [episode for log in logs for episode in zip(*log, strict=False)]

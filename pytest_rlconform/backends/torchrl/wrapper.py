@@ -22,7 +22,7 @@ def transformed(make: Callable[[], Transform]) -> Wrap:
     """A transform belongs to one env, so each env gets a new one."""
 
     def wrap(env: Any) -> Any:
-        return env.append_transform(make())
+        return TransformedEnv(env, make())
 
     return wrap
 
@@ -65,6 +65,7 @@ class WrapperAdapter:
     ) -> None:
         self.inner = host(probes, partial(_wrapped_env, each, leaf))
         self.env, self.batch, self.autoreset = batch(self.inner), batch, autoreset
+        self.each, self.sample_env = each, partial(leaf, probes[0])
         self.size, self.shape = len(probes), tuple(self.env.batch_size)
         self.keys = [key for key in self.env.observation_spec.keys(True, True) if key != "tag"]
         self.carried: Any = None
@@ -78,8 +79,10 @@ class WrapperAdapter:
         return [_described(self._one(self.env.observation_spec))]
 
     def wrapped_space(self) -> Space:
-        env = self.inner.base_env if isinstance(self.inner, TransformedEnv) else self.inner
-        return _described(self._one(env.observation_spec))
+        if self.each is unwrapped:
+            return _described(self._one(self.inner.observation_spec))
+        _described(self.each(env := self.sample_env()).observation_spec)  # specs are made late
+        return _described(env.observation_spec)
 
     def reset(self, envs: Sequence[int] | None = None, seed: int | None = None) -> Reply:
         if seed is not None:
@@ -134,7 +137,8 @@ class WrapperAdapter:
         columns = self._observation(data, "next_observation")
         names = {"info.tag": "tag", "group.root.done": "done"}
         for name in ("reward", *FLAGS[1:], *names):
-            columns[name] = to_numpy(data.get(names.get(name, name)).squeeze(-1))
+            if (value := data.get(names.get(name, name), None)) is not None:
+                columns[name] = to_numpy(value.squeeze(-1))
         for key in self.env.done_keys:
             if isinstance(key, tuple):
                 columns[f"group.{_path(key)}"] = to_numpy(data.get(key))

@@ -146,10 +146,10 @@ def vector_only() -> dict[str, Layer]:
             _vectorized(
                 "VectorizeTransformObservation",
                 "TransformObservation",
-                func=lambda x: x[::-1],
+                func=np.floor,
                 observation_space=None,
             ),
-            [converts(lambda x: x[::-1])],
+            [converts(np.floor)],
         ),
         "vectorized-map-action": Layer(
             _vectorized(

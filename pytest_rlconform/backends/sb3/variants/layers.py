@@ -1,5 +1,7 @@
 """Stable-Baselines3's wrappers, each with a model of what its documentation says."""
 
+import tempfile
+import weakref
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -22,6 +24,7 @@ from ....core.wrapping.statistics import NormalizesObservations, ScalesRewards
 
 # The algorithms' default networks want images of some size, which would only cost time.
 FLAT_DICT = Scene("flat-dict", {path: DICT.leaves[path] for path in ("arm", "map")})
+_DOUBLES = Scene("doubles", {"arm": Leaf(dtype="float64"), "map": DICT.leaves["map"]})
 _WITH_GEAR = Scene("geared", {"arm": Leaf(), "gear": Leaf("discrete", (), "int64")})
 _WITH_PLANES = Scene("planes-dict", {"arm": Leaf(), "planes": PLANES.leaves[""]})
 
@@ -49,6 +52,49 @@ def stack(axes: int | Mapping[str, int], order: Any = None, frames: int = 3) -> 
     )
 
 
+class _Undone(vec_env.VecEnvWrapper):
+    """What a user does to get the env's own values back out of `VecNormalize`."""
+
+    venv: Any
+
+    def __init__(self, venv: Any, *, recalled: bool, **options: Any) -> None:
+        super().__init__(vec_env.VecNormalize(venv, clip_obs=1e6, clip_reward=1e6, **options))
+        self.recalled = recalled
+
+    def reset(self) -> Any:
+        return self._observation(self.venv.reset())
+
+    def step_wait(self) -> Any:
+        observation, reward, done, infos = self.venv.step_wait()
+        for info in infos:
+            if "terminal_observation" in info:
+                info["terminal_observation"] = self.venv.unnormalize_obs(
+                    info["terminal_observation"]
+                )
+        own = (
+            self.venv.get_original_reward()
+            if self.recalled
+            else self.venv.unnormalize_reward(reward)
+        )
+        return self._observation(observation), own, done, infos
+
+    def _observation(self, normalized: Any) -> Any:
+        return (
+            self.venv.get_original_obs() if self.recalled else self.venv.unnormalize_obs(normalized)
+        )
+
+
+def _undone(*, recalled: bool, **options: Any) -> Layer:
+    return Layer(partial(_Undone, recalled=recalled, **options), [], _DOUBLES)
+
+
+def _logging_monitor(env: Any) -> Any:
+    folder = tempfile.TemporaryDirectory()
+    monitor = vec_env.VecMonitor(env, folder.name, info_keywords=("tag",))
+    weakref.finalize(monitor, folder.cleanup)
+    return monitor
+
+
 def _channels_first(image: Any) -> Any:
     return np.moveaxis(image, -1, 0)
 
@@ -67,6 +113,9 @@ def vec_wrappers() -> dict[str, Layer]:
         "normalize-dict": normalize().on(DICT),
         "normalize-flat-dict": normalize().on(FLAT_DICT),
         "normalize-keys": normalize(norm_obs_keys=["arm"]).on(_WITH_GEAR),
+        "normalize-undone": _undone(recalled=False, epsilon=0.5).on(MATRIX),
+        "normalize-undone-dict": _undone(recalled=False, norm_reward=False, norm_obs_keys=["map"]),
+        "normalize-recalled": _undone(recalled=True),
         "stack": stack(-1),
         "stack-one": stack(-1, frames=1),
         "stack-matrix": stack(-1, frames=2).on(MATRIX),
@@ -78,6 +127,7 @@ def vec_wrappers() -> dict[str, Layer]:
         "stack-dict-first": stack(0, "first").on(DICT),
         "stack-dict-orders": stack({"arm": -1, "camera": 0, "map": 0}, orders).on(DICT),
         "monitor": Layer(vec_env.VecMonitor, [models.Reports()]),
+        "monitor-file": Layer(_logging_monitor, [models.Reports()], traits={Wraps.LOGS}),
         "transpose": Layer(vec_env.VecTransposeImage, [converts(_channels_first)], IMAGE),
         "transpose-dict": Layer(
             vec_env.VecTransposeImage, [converts(_channels_first, "camera")], DICT

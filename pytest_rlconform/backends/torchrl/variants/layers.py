@@ -10,11 +10,21 @@ import torch
 from torchrl import envs
 
 from ....core.actions import VECTOR as VECTOR_ACTION
+from ....core.forms import Leaf
 from ....core.roles.wrapper import Wraps
+from ....core.rows import Leaves
 from ....core.wrapping import models
 from ....core.wrapping.layers import Layer
-from ....core.wrapping.models import Model, adds, combines, converts, episode_length, episode_return
-from ....core.wrapping.scenes import DICT, IMAGE, MATRIX, PLANES, VECTOR
+from ....core.wrapping.models import (
+    Model,
+    Observes,
+    adds,
+    combines,
+    converts,
+    episode_length,
+    episode_return,
+)
+from ....core.wrapping.scenes import DICT, IMAGE, MATRIX, PLANES, VECTOR, bare
 from ....core.wrapping.statistics import NormalizesObservations
 from ...features import offered, required
 from ..wrapper import transformed
@@ -89,11 +99,25 @@ def stateful() -> dict[str, Layer]:
         "cat-constant": _cat(-2, 9).on(MATRIX),
         "cat-planes": _cat(-3, 0).on(PLANES),
         "cat-dict": _cat(-1, keys=["arm", "map"]).on(DICT),
+        "cat-beside": _layer(
+            "CatFrames",
+            [
+                adds("frames", lambda episode: episode[-1].observation[""], Wraps.FRAMES),
+                combines(3, np.concatenate, "first", "frames"),
+            ],
+            3,
+            -1,
+            _KEYS,
+            ["frames"],
+        ),
         "max-pool": pool.on(replace(VECTOR, spread="offset")),
         "max-pool-signed": pool,
         "vec-norm": _vec_norm("VecNorm", shared=True),
         "vec-norm-v2": _vec_norm("VecNormV2", shared=False),
         "vec-norm-v2-reduced": _vec_norm("VecNormV2", shared=True, reduce_batch_dims=True),
+        # Their decay is not modelled, so they are judged as a user's own would be.
+        "vec-norm-decaying": _layer("VecNorm", None, [*_KEYS, "reward"], decay=0.9),
+        "vec-norm-v2-decaying": _layer("VecNormV2", None, [*_KEYS, "reward"], decay=0.9),
         "vec-norm-v2-bytes": _vec_norm("VecNormV2", shared=False).on(IMAGE),
     }
 
@@ -108,6 +132,10 @@ def single_only() -> dict[str, Layer]:
 def stateless() -> dict[str, Layer]:
     def image(pixels: Any) -> Any:
         return np.moveaxis(pixels, -1, 0) / 255
+
+    def renamed(episode: models.Episode) -> Leaves:
+        leaves = episode[-1].observation
+        return {path.replace("arm", "robot.arm"): value for path, value in leaves.items()}
 
     def affine(standard: bool, function: Any) -> Layer:
         arguments = (torch.tensor(3.0), torch.tensor(2.0), _KEYS)
@@ -125,7 +153,12 @@ def stateless() -> dict[str, Layer]:
         "permute": _layer("PermuteTransform", [converts(np.transpose)], [-1, -2], _KEYS).on(MATRIX),
         "unsqueeze": _layer("UnsqueezeTransform", [converts(lambda x: x[None])], -2, in_keys=_KEYS),
         "clip": _layer("ClipTransform", [converts(lambda x: x.clip(9, 12))], _KEYS, low=9, high=12),
+        "rename": _layer("RenameTransform", [Observes(renamed)], ["arm"], [("robot", "arm")]).on(
+            DICT
+        ),
+        "exclude": _layer("ExcludeTransform", None, "camera").on(DICT),
+        "gray": _layer("GrayScale", None, _KEYS).on(bare("colour", Leaf(shape=(3, 2, 2)))),
         "scale-reward": rewards("RewardScaling", lambda reward: 2 * reward + 1, 1.0, 2.0),
         "clip-reward": rewards("RewardClipping", lambda reward: np.clip(reward, -2, 5), -2.0, 5.0),
-        "sign-reward": rewards("SignTransform", np.sign),
+        "sign-reward": rewards("SignTransform", np.sign, ["reward"]),
     }

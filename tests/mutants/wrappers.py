@@ -103,12 +103,20 @@ class ClipsFromAboveOnly(ClipActions):
         return np.minimum(action, self.limit)
 
 
-@mutant("END-1", "lost:final-observation", UNKNOWN)
-class GivesTheFirstObservationAsFinal(FrameStack):
+def _first_as_final(outcome):
+    return replace(outcome, observation=outcome.first) if outcome.ended else outcome
+
+
+@mutant("END-1", "lost:final-observation", "stack-same-step")
+class StacksTheFirstObservationAsFinal(FrameStack):
     def convert(self, outcome):
-        return super().convert(
-            replace(outcome, observation=outcome.first) if outcome.ended else outcome
-        )
+        return super().convert(_first_as_final(outcome))
+
+
+@mutant("END-2", "wrong:final-observation", UNKNOWN)
+class NormalisesTheFirstObservationAsFinal(Normalize):
+    def convert(self, outcome):
+        return super().convert(_first_as_final(outcome))
 
 
 @mutant("END-2", "untransformed:final-observation", "normalize-same-step")

@@ -7,9 +7,9 @@ import numpy as np
 
 from pytest_rlconform.core.compare import assert_same_layout, show
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.outcomes import Violation, arrived, require
+from pytest_rlconform.core.outcomes import arrived, require
 from pytest_rlconform.core.probe import LONG, Episode
-from pytest_rlconform.core.roles.wrapper import Wrapper
+from pytest_rlconform.core.roles.wrapper import Wrapper, Wraps
 from pytest_rlconform.core.rows import Leaves, prefixed
 from pytest_rlconform.core.stamp import Stamp
 from pytest_rlconform.core.wrapping.models import Event
@@ -41,9 +41,9 @@ def _last_ordinary_steps(session: Session) -> list[Event]:
     return steps
 
 
-def _cut(endless: Session, steps: int) -> list[_Pair]:
-    """Replay with episodes that end. The next ones start from the same observation, so that
-    running statistics get the same data either way."""
+def _cut(endless: Session, steps: int, *, echo: bool) -> list[_Pair]:
+    """Replay with episodes that end. With `echo`, the next ones start from the same observation,
+    so that running statistics get the same data either way."""
     ordinary = _last_ordinary_steps(endless)
     scripts: list[Script] = [LONG for _ in endless.everyone]
     shows = {}
@@ -51,7 +51,7 @@ def _cut(endless: Session, steps: int) -> list[_Pair]:
         stamp, truncated = endless.beneath(step)[-1][1], step.env % 2 == 1
         ending = Episode(stamp.step, not truncated, truncated)
         scripts[step.env] = (*LONG * stamp.episode, ending, *LONG)
-        shows[step.env] = {(stamp.episode + 1, 0): stamp}
+        shows[step.env] = {(stamp.episode + 1, 0): stamp} if echo else {}
     ended = Session(endless.make, scripts, shows=shows).start().run(steps)
     pairs = []
     for step in ordinary:
@@ -66,15 +66,15 @@ def _same_leaves(one: Leaves, other: Leaves) -> bool:
     return one.keys() == other.keys() and all(same(one[path], other[path]) for path in one)
 
 
-def _slack(stream: Sequence[Event], reseeded: Sequence[Event], path: str) -> Any:
-    """A quarter of the usual change from step to step, and room for the wrapper's own noise."""
+def _slack(stream: Sequence[Event], reseeded: Sequence[Event], path: str, share: float) -> Any:
+    """A share of the usual change from step to step, and room for the wrapper's own noise."""
     values, others = (
         np.array([e.observation[path] for e in events[:_MANY_STEPS] if not e.ends], float)
         for events in (stream, reseeded)
     )
     count = min(len(values), len(others))
     noise = abs(values[:count] - others[:count]).max(0)
-    return np.median(abs(np.diff(values, axis=0)), axis=0) / 4 + 2 * noise
+    return np.median(abs(np.diff(values, axis=0)), axis=0) * share + 2 * noise
 
 
 def _judge_form(pair: _Pair) -> None:
@@ -86,27 +86,32 @@ def _judge_form(pair: _Pair) -> None:
     assert_same_layout(got, due, where(final))
 
 
+def _judge_roughly(endless: Session, reseeded: Session, *, echo: bool) -> None:
+    for final, ordinary, _ in _cut(endless, _MANY_STEPS, echo=echo):
+        streams = endless.stream(final.env), reseeded.stream(final.env)
+        for path, due in ordinary.observation.items():
+            got, share = final.observation[path], 1 / 4 if echo else 3 / 4
+            require(
+                same(got, due)
+                or (abs(np.asarray(got, float) - due) <= _slack(*streams, path, share)).all(),
+                "wrong:final-observation",
+                f"{where(final)}: {path or 'the observation'} is {show(got)}, but "
+                f"{show(due)} if the episode goes on",
+            )
+
+
 def judge_finals_like_others(make: Maker[Wrapper]) -> None:
-    pairs = _cut(Session(make, ENDLESS).start().run(_FEW_STEPS), _FEW_STEPS)
+    endless = Session(make, ENDLESS).start().run(_FEW_STEPS)
+    pairs = _cut(endless, _FEW_STEPS, echo=make.has(Wraps.LEARNS))
     for pair in pairs:
         _judge_form(pair)
     if all(_same_leaves(final.observation, usual.observation) for final, usual, _ in pairs):
         return
-    # The wrapper may add noise, or count a final observation and a first one in the same step.
-    endless = Session(make, ENDLESS).start().run(_MANY_STEPS)
+    # The wrapper may add noise, or keep statistics. After many steps, one sample moves those little.
+    endless.run(_MANY_STEPS - _FEW_STEPS)
     reseeded = Session(make, ENDLESS).start(OTHER_SEED).run(_MANY_STEPS)
-    for final, ordinary, _ in _cut(endless, _MANY_STEPS):
-        for path, due in ordinary.observation.items():
-            got = final.observation[path]
-            if same(got, due):
-                continue
-            slack = _slack(endless.stream(final.env), reseeded.stream(final.env), path)
-            if not (abs(np.asarray(got, float) - due) <= slack).all():
-                raise Violation(
-                    "wrong:final-observation",
-                    f"{where(final)}: {path or 'the observation'} is {show(got)}, but "
-                    f"{show(due)} if the episode goes on",
-                )
+    _judge_roughly(endless, reseeded, echo=True)
+    _judge_roughly(endless, reseeded, echo=False)
 
 
 def _unmoved(

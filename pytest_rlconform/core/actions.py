@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .forms import Leaf
+from .forms import Leaf, extremes
 from .rows import Array
 
 CHOICES = 101
@@ -26,11 +26,14 @@ ACTION_SPACES = {
 def action_for(space: Leaf, choice: int) -> Array:
     positions = np.arange(space.size)
     values: Array = (choice + 17 * positions) % CHOICES
+    bits = (choice % CHOICES >> positions) & 1
+    if space.extreme:
+        return np.reshape(extremes(space.dtype)[bits], space.shape)
     if space.kind == "multi-binary":
-        values = (choice % CHOICES >> positions) & 1
+        values = bits
     elif space.kind == "box":
         values = LOW + values / 16  # sixteenths stay exact when rescaled
-    return values.astype(space.dtype).reshape(space.shape)
+    return (values + space.start).astype(space.dtype).reshape(space.shape)
 
 
 def action_sum(action: Any) -> int:

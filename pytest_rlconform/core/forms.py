@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .irregular import KINDS, irregular, stamp_fields
 from .rows import Leaves, join, nest, under
 from .stamp import Stamp
 
@@ -21,48 +22,95 @@ PACKED_LIMIT = 2**60
 
 @dataclass(frozen=True)
 class Leaf:
-    """One entry of an observation or an action, and the kind of space that it lies in."""
+    """One entry of an observation or an action, and the kind of space that it lies in.
 
-    kind: Literal["box", "discrete", "multi-discrete", "multi-binary", "text"] = "box"
+    The kinds after "text" are for whole observations, and "dict" and "tuple" for actions, whose
+    numbers an adapter spreads over that many discrete spaces.
+    """
+
+    kind: Literal[
+        "box",
+        "discrete",
+        "multi-discrete",
+        "multi-binary",
+        "text",
+        "uneven",
+        "sequence",
+        "stacked-sequence",
+        "one-of",
+        "graph",
+        "dict",
+        "tuple",
+    ] = "box"
     shape: tuple[int, ...] = (4,)
     dtype: str = "float32"
+    start: int = 0  # the least value of a discrete space
+    extreme: bool = False  # every value is one of the dtype's two `extremes`
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def packed(self) -> bool:
+        """One number can hold a whole stamp."""
+        return self.size == 1 and self.dtype == "int64"
+
+
+def extremes(dtype: str) -> Any:
+    """Two values of the dtype, of which a detour through any narrower one changes at least one."""
+    if dtype == "bool":
+        return np.array([False, True])
+    if np.dtype(dtype).kind == "f":
+        return (np.ones(2, dtype) + np.finfo(dtype).eps) * np.array([-1, 4], dtype)
+    return np.array([np.iinfo(dtype).min + 1, np.iinfo(dtype).max - 1], dtype)
+
 
 def _write_stamp(leaf: Leaf, stamp: Stamp) -> Any:
     if leaf.kind == "text":
         return "-".join(map(str, stamp))
-    if leaf.kind == "discrete":
+    if leaf.kind in KINDS:
+        return irregular(leaf.kind, stamp)
+    if leaf.packed:
+        number = int(np.ravel_multi_index(stamp, _PACKED_RADICES)) + leaf.start
         # A plain int, as discrete envs really return.
-        return int(np.ravel_multi_index(stamp, _PACKED_RADICES))
-    values: Any = np.array(stamp)
-    if leaf.kind == "multi-binary" or leaf.dtype == "uint8":
+        return number if leaf.kind == "discrete" else np.full(leaf.shape, number, leaf.dtype)
+    values: Any = np.array(stamp) + leaf.start
+    in_bits = leaf.kind == "multi-binary" or leaf.extreme
+    if in_bits or leaf.dtype == "uint8":
         values = values.astype("<u4").view(np.uint8)
-    if leaf.kind == "multi-binary":
+    if in_bits:
         values = np.unpackbits(values)
+    if leaf.extreme:
+        values = extremes(leaf.dtype)[values]
     return values.astype(leaf.dtype).reshape(leaf.shape)
+
+
+def _in_range(fields: list[Any] | None) -> list[Any] | None:
+    return fields if fields and all(0 <= field < LIMIT for field in fields) else None
 
 
 def _read_stamp(leaf: Leaf, value: Any) -> Stamp | None:
     fields: Any
     if leaf.kind == "text":
         fields = str(value).split("-") if re.fullmatch(r"\d+(-\d+){3}", str(value)) else None
+    elif leaf.kind in KINDS:
+        fields = _in_range(stamp_fields(value))
     elif np.size(value) != leaf.size or np.asarray(value).dtype.kind not in "biuf":
         fields = None
-    elif leaf.kind == "discrete":
-        fields = (
-            np.unravel_index(int(value), _PACKED_RADICES) if 0 <= value < PACKED_LIMIT else None
-        )
+    elif leaf.packed:
+        number = np.ravel(value).item() - leaf.start
+        fits = 0 <= number < PACKED_LIMIT
+        fields = np.unravel_index(int(number), _PACKED_RADICES) if fits else None
+    elif leaf.extreme:
+        low, high = (np.ravel(value) == level for level in extremes(leaf.dtype))
+        fields = np.packbits(high).view("<u4") if np.all(low | high) or not np.any(value) else None
     elif leaf.kind == "multi-binary":
         fields = np.packbits(np.ravel(value) != 0).view("<u4")
     elif leaf.dtype == "uint8":
         fields = np.ravel(value).astype(np.uint8).view("<u4")
     else:
-        fields = np.ravel(value).tolist()
-        fields = fields if all(0 <= field < LIMIT for field in fields) else None
+        fields = _in_range([field - leaf.start for field in np.ravel(value).tolist()])
     return None if fields is None else Stamp(*map(int, fields))
 
 
@@ -74,7 +122,11 @@ def _pattern(leaf: Leaf, path: str) -> Any:
 def _derive(leaf: Leaf, path: str, stamp: Stamp) -> Any:
     """Values that differ from key to key and from step to step."""
     values = _pattern(leaf, path) + stamp.tag
-    if leaf.dtype == "bool":
+    if leaf.kind == "text":
+        return str(values)
+    if leaf.extreme:
+        values = extremes(leaf.dtype)[values % 2]
+    elif leaf.dtype == "bool" or leaf.kind == "multi-binary":
         values = values % 2
     elif leaf.dtype == "uint8":
         values = values % 255 + 1

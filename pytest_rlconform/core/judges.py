@@ -92,6 +92,8 @@ def judge_restart(
     """The stamp of a reset observation. Libraries may reset unseen, so episodes can be skipped."""
     got = _decode(probe, row, "observation", where)
     expected = Stamp.first(env, max(got.episode, last.episode + 1 if last else 0))
+    if probe.noisy:
+        expected = Stamp(env, got.episode, 0, got.digest or 1)
     judge_observation(probe, row, "observation", expected, where)
     return got
 
@@ -112,6 +114,14 @@ def judge_effect(probe: Probe, row: Mapping[str, Any], effect: Effect, where: st
         _judge_value(row, key, getattr(effect, key), effect.stamp, where)
     if "next_info.tag" in row:
         _judge_value(row, "next_info.tag", effect.stamp.tag, effect.stamp, where)
+
+
+def judge_filler(row: Mapping[str, Any], where: str) -> None:
+    """The step in which a next-step autoreset happens pays nothing and ends nothing."""
+    for key in ("reward", "terminated", "truncated"):
+        require(key in row, "missing-key", f"{where}: {key} is missing")
+        message = f"{where}: {key} is {show(row[key])} in a step that only reset the sub-env"
+        require(not np.any(row[key]), f"wrong:{key}", message)
 
 
 def stamp_in(probe: Probe, row: Mapping[str, Any], key: str) -> Stamp | None:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import random
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from .actions import DISCRETE, action_for, action_sum
+from .actions import CHOICES, DISCRETE, action_for, action_sum
+from .bounds import action_bounds, observation_bounds
 from .forms import BOX, Form, Leaf
+from .infos import INFOS
 from .progress import beat
 from .rig import Rig
-from .rows import Rows, prefixed
+from .rows import Leaves, Rows, prefixed
 from .stamp import Stamp
 
 
@@ -30,6 +35,8 @@ VARIED = (
     Episode(7),
 )
 LONG = (Episode(4_000),)
+# The same in every sub-env, so that one which no seed reached shows on every run.
+_UNSEEDED = 987_654_321
 
 
 class Effect(NamedTuple):
@@ -64,6 +71,15 @@ class Probe:
     fails_after: int | None = None
     # For the judges alone: the library reports both end flags together as terminated.
     folds_flags: bool = False
+    # What happens after `fails_after` steps: the next step or reset raises, the step raises what
+    # cannot be pickled, or it ends its process.
+    failure: Literal["step", "reset", "unpicklable", "exit"] = "step"
+    info: str = "tag"  # a key of INFOS
+    noisy: bool = False  # a first digest is a random draw, and episodes count from the last seed
+    seed_method: bool = False  # has `seed()`, as envs written for the old Gym do
+    reuses_output: bool = False  # returns the same arrays every time
+    mixed_rewards: bool = False  # ints in sub-env 0, and negative fractions in the others
+    slack: int = 0  # by which its observation bounds differ from the usual ones
 
     def __call__(self) -> ProbeEnv:
         return ProbeEnv(self)
@@ -78,7 +94,16 @@ class Probe:
         after, episode = stamp.after(action_sum(action)), self.episode(stamp)
         ends = after.step >= episode.length
         reward = float(after.digest % 97 + 1)
+        if self.mixed_rewards:
+            reward = 0.25 - reward if stamp.env else int(reward)
         return Effect(after, reward, ends and episode.terminated, ends and episode.truncated)
+
+    def bounds(self, of: str) -> list[Leaves]:
+        """The least and the greatest "observation" or "action"."""
+        if of == "action":
+            return [{of: side} for side in action_bounds(self.action)]
+        both = {p: observation_bounds(leaf, self.slack) for p, leaf in self.form.leaves.items()}
+        return [prefixed({path: both[path][side] for path in both}, of) for side in (0, 1)]
 
     def observe(self, stamp: Stamp) -> Any:
         return self.form.tree(self.form.encode(stamp))
@@ -94,16 +119,42 @@ class ProbeEnv:
         self._stamp = Stamp.first(probe.env, 0)
         self._episodes = self._steps = 0
         self._out: Mapping[str, Any] | None = None
+        self._reused = probe.form.encode(self._stamp) if probe.reuses_output else {}
+        self._random = random.Random(_UNSEEDED)
+        self.label = f"env {probe.env}"  # for a caller to read and write
+        self.bounds = probe.bounds
+
+    def echo(self, first: Any, *, second: Any) -> Any:
+        """For a caller to call."""
+        return self.label, first, second
+
+    def seed(self, seed: int | None) -> None:
+        if seed is not None and self.probe.noisy:
+            self._random.seed(int(seed))
+            self._episodes = 0
+
+    def random_action(self) -> Any:
+        return action_for(self.probe.action, self._random.randrange(CHOICES))
 
     def write_into(self, out: Mapping[str, Any]) -> None:
         """From now on, put each observation in these arrays and return None in its place."""
         self._out = out
 
-    def reset(self) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        probe = self.probe
         beat()
-        self._stamp = Stamp.first(self.probe.env, self._episodes)
+        if probe.failure == "reset":
+            self._fail_if_due()
+        if probe.rig:
+            probe.rig.note(probe.env, "reset", seed=seed, options=options)
+        self.seed(seed)
+        self._stamp = Stamp.first(probe.env, self._episodes)
+        if probe.noisy:
+            self._stamp = self._stamp.with_noise(self._random.getrandbits(32))
         self._episodes += 1
-        return self._observation(), {"tag": self._stamp.tag}
+        return self._observation(), INFOS[probe.info](self._stamp)
 
     def step(
         self, action: Any, state: Mapping[str, Any] | None = None
@@ -113,8 +164,8 @@ class ProbeEnv:
         beat()
         if probe.rig and self._steps >= probe.free_steps:
             probe.rig.pass_gate(probe.env)
-        if self._steps == probe.fails_after:
-            raise ProbeFault(f"sub-env {probe.env} fails on purpose")
+        if probe.failure != "reset":
+            self._fail_if_due()
         start = self._stamp
         if self.reads_input:
             # Garbage in must come out as wrong data for the judge, not as the probe's exception.
@@ -123,14 +174,29 @@ class ProbeEnv:
         self._steps += 1
         if probe.rig:
             probe.rig.record(probe.env, start, action)
-        return self._observation(), reward, terminated, truncated, {"tag": self._stamp.tag}
+        return self._observation(), reward, terminated, truncated, INFOS[probe.info](self._stamp)
+
+    def close(self) -> None:
+        if self.probe.rig:
+            self.probe.rig.note(self.probe.env, "close", steps=self._steps)
+
+    def _fail_if_due(self) -> None:
+        if self._steps != self.probe.fails_after:
+            return
+        if self.probe.failure == "exit":
+            os._exit(1)
+        fault = ProbeFault(f"sub-env {self.probe.env} fails on purpose")
+        if self.probe.failure == "unpicklable":
+            vars(fault)["handle"] = threading.Lock()
+        raise fault
 
     def _observation(self) -> Any:
-        if self._out is None:
+        arrays = self._reused if self._out is None else self._out
+        if not arrays:
             return self.probe.observe(self._stamp)
         for path, value in self.probe.form.encode(self._stamp).items():
-            self._out[path][...] = value
-        return None
+            arrays[path][...] = value
+        return self.probe.form.tree(arrays) if self._out is None else None
 
 
 def rows(count: int, probe: Probe | None = None) -> Rows:

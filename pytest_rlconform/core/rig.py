@@ -5,9 +5,10 @@ It is a folder of small files, so it pickles anywhere and owes nothing to the li
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -48,10 +49,11 @@ class Rig:
 
     def steps(self, env: int) -> list[Step]:
         """The steps that a sub-env has completed."""
-        journal = self._file("journal", env)
-        # Text after the last newline is a line still being written.
-        lines = journal.read_text().split("\n")[:-1] if journal.exists() else []
-        return [Step(Stamp(*start), action) for start, action in map(json.loads, lines)]
+        return [Step(Stamp(*start), action) for start, action in self._read("journal", env)]
+
+    def calls(self, env: int, name: Literal["reset", "close"]) -> list[dict[str, Any]]:
+        """The details of each such call, also on copies that a library made for a look."""
+        return self._read(name, env)
 
     def pass_gate(self, env: int) -> None:
         gate, waiting = self._file("gate", env), self._file("waiting", env)
@@ -61,8 +63,21 @@ class Rig:
             waiting.unlink(missing_ok=True)
 
     def record(self, env: int, start: Stamp, action: Any) -> None:
-        with self._file("journal", env).open("a") as journal:
-            journal.write(json.dumps([start, np.asarray(action).tolist()]) + "\n")
+        self._append("journal", env, [start, np.asarray(action).tolist()])
+
+    def note(self, env: int, name: Literal["reset", "close"], **details: Any) -> None:
+        with suppress(FileNotFoundError):  # the garbage collector may close an env after its check
+            self._append(name, env, details)
+
+    def _append(self, kind: str, env: int, entry: Any) -> None:
+        with self._file(kind, env).open("a") as file:
+            file.write(json.dumps(entry, default=repr) + "\n")
+
+    def _read(self, kind: str, env: int) -> list[Any]:
+        file = self._file(kind, env)
+        # Text after the last newline is a line still being written.
+        lines = file.read_text().split("\n")[:-1] if file.exists() else []
+        return list(map(json.loads, lines))
 
     def _file(self, kind: str, env: int) -> Path:
         return self.folder / f"{kind}-{env}"

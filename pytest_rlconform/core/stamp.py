@@ -18,6 +18,10 @@ class Stamp(NamedTuple):
     def first(env: int, episode: int) -> Stamp:
         return Stamp(env, episode, 0, (env * 52_361 + episode * 9_973 + 4_099) % _MODULUS + 1)
 
+    def with_noise(self, draw: int) -> Stamp:
+        """The digest is then the draw alone, so two random streams can be compared."""
+        return self._replace(digest=draw % _MODULUS + 1)
+
     def after(self, action_sum: int) -> Stamp:
         digest = (self.digest * 257 + action_sum) % _MODULUS + 1
         return Stamp(self.env, self.episode, self.step + 1, digest)

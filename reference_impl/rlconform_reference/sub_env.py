@@ -29,8 +29,8 @@ class SubEnv:
             self.out = self.shared or observation_layout(make)
             self.env.write_into(self.out)
 
-    def reset(self) -> tuple[Leaves, Leaves]:
-        observation, info = self.env.reset()
+    def reset(self, **arguments: Any) -> tuple[Leaves, Leaves]:
+        observation, info = self.env.reset(**arguments)
         return self.publish(observation), flatten(info, "info")
 
     def step(self, action: Any, state: Leaves) -> tuple[Leaves, Leaves]:
@@ -38,6 +38,13 @@ class SubEnv:
         observation, reward, terminated, truncated, info = self.env.step(*inputs)
         rest = {"reward": reward, "terminated": terminated, "truncated": truncated}
         return self.publish(observation), rest | flatten(info, "next_info")
+
+    def apply(self, function: Callable[[Any], Any]) -> tuple[Leaves, Leaves]:
+        return {}, {"answer": function(self.env)}
+
+    def close(self) -> None:
+        if hasattr(self.env, "close"):
+            self.env.close()
 
     def publish(self, observation: Any) -> Leaves:
         """Put what fits in shared memory, and return the rest, safe from the env's next write."""

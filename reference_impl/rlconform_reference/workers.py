@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import multiprocessing
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -22,8 +22,8 @@ class Worker:
     def __init__(self, make: EnvMaker, sub_env: type[SubEnv] = SubEnv) -> None:
         self._sub_env = sub_env(make, {})
 
-    def send(self, command: str, *arguments: Any) -> None:
-        self._reply: Reply = getattr(self._sub_env, command)(*arguments)
+    def send(self, command: str, *arguments: Any, **keywords: Any) -> None:
+        self._reply: Reply = getattr(self._sub_env, command)(*arguments, **keywords)
 
     def receive(self) -> Reply:
         return self._reply
@@ -33,17 +33,18 @@ class Worker:
         return list(workers)
 
     def close(self) -> None:
-        pass
+        self._sub_env.close()
 
 
 def _serve(
     pipe: Connection, make: EnvMaker, sub_env: type[SubEnv], shared: dict[str, SharedArray]
 ) -> None:
     served = sub_env(make, shared)
-    with suppress(EOFError):
-        for command, arguments in iter(pipe.recv, None):
+    # An error that cannot be sent ends the worker, which its owner notices as well.
+    with suppress(EOFError), closing(served):
+        for command, arguments, keywords in iter(pipe.recv, None):
             try:
-                pipe.send(getattr(served, command)(*arguments))
+                pipe.send(getattr(served, command)(*arguments, **keywords))
             except Exception as error:
                 pipe.send(error)
 
@@ -61,8 +62,8 @@ class PipeWorker(Worker):
     def allocate(self, make: EnvMaker) -> dict[str, SharedArray]:
         return {}
 
-    def send(self, command: str, *arguments: Any) -> None:
-        self.pipe.send((command, arguments))
+    def send(self, command: str, *arguments: Any, **keywords: Any) -> None:
+        self.pipe.send((command, arguments, keywords))
 
     def receive(self) -> Reply:
         reply = self.pipe.recv()

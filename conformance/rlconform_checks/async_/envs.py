@@ -9,9 +9,10 @@ import numpy as np
 from pytest_rlconform.core.judges import streams
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
-from pytest_rlconform.core.outcomes import Violation, arrived, require
+from pytest_rlconform.core.outcomes import Violation, arrived, require, signed
 from pytest_rlconform.core.probe import LONG, Episode, Probe
 from pytest_rlconform.core.roles import AsyncEnv, Collector, EpisodeStatistic
+from pytest_rlconform.core.roles.envs import EnvTrait
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
@@ -20,10 +21,12 @@ from ..support.flight import Flight, released_one_by_one
 
 independent = needs(Trait.INDEPENDENT)
 in_lockstep = needs(without=[Trait.INDEPENDENT])
+whole_batch = needs(EnvTrait.WHOLE_BATCH, Trait.PROCESSES)
 SOME_IN_FLIGHT = [
     param(1, id="in-flight-1", marks=independent),
     param(3, id="in-flight-3", marks=independent),
     param(None, id="in-flight-all", marks=needs(Trait.INDEPENDENT, without=[Trait.SEND_WAITS])),
+    param(None, id="whole-batch", marks=whole_batch),
 ]
 
 
@@ -146,9 +149,13 @@ def test_results_go_to_the_right_env(rl_make_async_env: Maker[AsyncEnv]) -> None
             flight.send([2])
             flight.rig.release([env])
             flight.await_results([2, env])
+    elif rl_make_async_env.has(EnvTrait.WHOLE_BATCH) and rl_make_async_env.has(Trait.PROCESSES):
+        flight.launch(flight.everyone)
+        with released_one_by_one(flight.rig, flight.everyone[::-1]):
+            flight.await_results(flight.everyone)
     else:
         flight.launch([])
-    flight.send([3, 0])
+    flight.send(flight.everyone if rl_make_async_env.has(EnvTrait.WHOLE_BATCH) else [3, 0])
     flight.keep_flying()
 
 
@@ -174,11 +181,29 @@ def test_receive_with_nothing_in_flight(rl_make_async_env: Maker[AsyncEnv]) -> N
         flight.accept(flight.env.receive())
 
 
+@rule("ASYNC-5", case="receive-twice")
+@needs(EnvTrait.WHOLE_BATCH, without=[Trait.PROCESSES])
+def test_second_receive_for_one_step(rl_make_async_env: Maker[AsyncEnv]) -> None:
+    flight, _ = launched(rl_make_async_env, 0)
+    with rl_make_async_env.may_refuse():
+        flight.accept(flight.env.receive())
+
+
 @rule("ASYNC-5", case="send-twice")
 @independent
 def test_second_step_for_a_busy_env(rl_make_async_env: Maker[AsyncEnv]) -> None:
-    flight, held = launched(rl_make_async_env, 1)
-    with released_one_by_one(flight.rig, held), rl_make_async_env.may_refuse():
+    send_again(rl_make_async_env, 1)
+
+
+@rule("ASYNC-5", case="send-twice-whole-batch")
+@whole_batch
+def test_second_step_for_a_busy_batch(rl_make_async_env: Maker[AsyncEnv]) -> None:
+    send_again(rl_make_async_env, None)
+
+
+def send_again(make: Maker[AsyncEnv], count: int | None) -> None:
+    flight, held = launched(make, count)
+    with released_one_by_one(flight.rig, held), make.may_refuse():
         flight.send(held)
     flight.land()
 
@@ -186,10 +211,14 @@ def test_second_step_for_a_busy_env(rl_make_async_env: Maker[AsyncEnv]) -> None:
 @rule("ASYNC-5", case="send-before-reset")
 def test_step_before_the_first_reset(rl_make_async_env: Maker[AsyncEnv]) -> None:
     env = Flight(rl_make_async_env, reset=False).env
+    asked = list(
+        range(rl_make_async_env.size if rl_make_async_env.has(EnvTrait.WHOLE_BATCH) else 1)
+    )
     with rl_make_async_env.may_refuse():
-        results = env.send(np.zeros(1, np.int64), [0])
+        results = env.send(np.zeros(len(asked), np.int64), asked)
         answered = (results if results.size else env.receive())["env"].tolist()
-        require(answered == [0], "unasked:result", f"sub-env 0 stepped, and {answered} answered")
+        message = f"sub-envs {asked} stepped, and {answered} answered"
+        require(answered == asked, "unasked:result", message)
 
 
 @rule("ASYNC-6")
@@ -208,17 +237,29 @@ def test_reset_of_idle_envs_leaves_the_busy(rl_make_async_env: Maker[AsyncEnv]) 
 def test_replies_after_a_timeout(rl_make_async_env: Maker[AsyncEnv]) -> None:
     """After a wait that timed out, each later reply belongs to its own call, or the env refuses
     further calls."""
-    flight, _ = launched(rl_make_async_env, 2)
+    go_on_after_a_timeout(rl_make_async_env, 2)
+
+
+@rule("ASYNC-7", case="whole-batch")
+@needs(EnvTrait.WHOLE_BATCH, Trait.TIMEOUT)
+def test_replies_of_a_batch_after_a_timeout(rl_make_async_env: Maker[AsyncEnv]) -> None:
+    # With shared memory, a race decides which part of a late reply is the first to be wrong.
+    with signed("late:result"):
+        go_on_after_a_timeout(rl_make_async_env, None)
+
+
+def go_on_after_a_timeout(make: Maker[AsyncEnv], count: int | None) -> None:
+    flight, _ = launched(make, count)
     try:
         early = flight.env.receive(timeout=0.02)
     except TimeoutError:
         pass
     else:
         raise Violation("unasked:result", f"the wait returned {early}, with every step held")
-    with rl_make_async_env.may_refuse():
+    with make.may_refuse():
         flight.land()
     flight.write_off()  # an env that will not wait again has given those steps up
-    with rl_make_async_env.may_refuse():
+    with make.may_refuse():
         flight.keep_flying()
 
 

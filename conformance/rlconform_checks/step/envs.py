@@ -1,23 +1,24 @@
 """The STEP rules, on probes."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from pytest_rlconform.core.actions import ACTION_SPACES
 from pytest_rlconform.core.forms import DICT, SPACES, Form, Leaf
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.marks import needs, parametrize
-from pytest_rlconform.core.outcomes import Blocked, Violation
+from pytest_rlconform.core.marks import needs, param, parametrize
+from pytest_rlconform.core.outcomes import Blocked, Violation, require
 from pytest_rlconform.core.probe import LONG, Episode, Probe
 from pytest_rlconform.core.roles import Collector, VectorEnv
+from pytest_rlconform.core.roles.envs import EnvTrait, FullVectorEnv
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases
 from ..support.collecting import Collection
-from ..support.stepping import Stepper, judge_rollout
+from ..support.env_spaces import COMMON_FORMS, GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, UNEVEN
+from ..support.stepping import Stepper, judge_rollout, start_method
 
 # Long enough that a rollout which stops at the first end has stepped from a stepped observation.
 READS_INPUT = Probe(
@@ -25,10 +26,22 @@ READS_INPUT = Probe(
 )
 start_methods = parametrize("method", ["spawn", "forkserver", "fork"])
 rollouts = parametrize("stop_at_end", [True, False], ids=["to-first-end", "nonstop"])
+all_spaces = needs(EnvTrait.ALL_SPACES, Trait.TYPICAL)
+
+
+def named(*forms: Form) -> dict[str, Form]:
+    return {form.name: form for form in forms}
 
 
 @rule("STEP-1")
-@cases("form", {form.name: form for form in SPACES}, everywhere=["box", "discrete", "dict"])
+@parametrize(
+    "form",
+    [
+        *cases("form", named(*SPACES, *COMMON_FORMS), ["box", "discrete", "dict"]).cases,
+        *(param(form, id=form.name, marks=all_spaces) for form in GYMNASIUM_FORMS),
+        param(UNEVEN, id=UNEVEN.name, marks=needs(EnvTrait.UNEVEN)),
+    ],
+)
 def test_every_space_gives_the_true_stream(
     rl_make_vector_env: Maker[VectorEnv], form: Form
 ) -> None:
@@ -38,7 +51,13 @@ def test_every_space_gives_the_true_stream(
 
 
 @rule("STEP-2", case="action")
-@cases("space", ACTION_SPACES, everywhere=["box-2x3"])
+@parametrize(
+    "space",
+    [
+        *cases("space", ACTION_SPACES, everywhere=["box-2x3"]).cases,
+        *(param(space, id=name, marks=all_spaces) for name, space in GYMNASIUM_ACTIONS.items()),
+    ],
+)
 def test_each_env_receives_its_action(rl_make_vector_env: Maker[VectorEnv], space: Leaf) -> None:
     """Each sub-env receives the action, and the declared state, that the caller gave it for that
     step."""
@@ -152,25 +171,13 @@ def test_partial_step_leaves_the_others(rl_make_vector_env: Maker[VectorEnv]) ->
         stepper.step(envs)
 
 
-@contextmanager
-def start_method(method: str) -> Iterator[None]:
-    if method not in multiprocessing.get_all_start_methods():
-        raise Blocked(f"this platform cannot start processes by {method}")
-    usual = multiprocessing.get_start_method()
-    multiprocessing.set_start_method(method, force=True)
-    try:
-        yield
-    finally:
-        multiprocessing.set_start_method(usual, force=True)
-
-
 @rule("STEP-7")
 @needs(Trait.PROCESSES, Trait.TYPICAL)
 @start_methods
 def test_start_method_of_a_vector_env(rl_make_vector_env: Maker[VectorEnv], method: str) -> None:
     """The way worker processes are started (spawn, forkserver, fork) does not change the data."""
     with start_method(method):
-        probe = Probe(form=DICT)
+        probe = rl_make_vector_env.fitted(Probe(form=DICT))
         Stepper(rl_make_vector_env(probe.times(2)), probe, 2).run_episodes()
 
 
@@ -183,3 +190,35 @@ def test_start_method_of_a_collector(rl_make_collector: Maker[Collector], method
         collection = Collection(rl_make_collector, writes="batch" if owns else "none")
         collection.collect()
         collection.judge()
+
+
+@rule("STEP-8")
+@needs(EnvTrait.ATTRIBUTES, Trait.TYPICAL)
+@parametrize("use", ["all", "some", "value-for-each", "method"])
+def test_attributes_reach_the_chosen_envs(
+    rl_make_vector_env: Maker[FullVectorEnv], use: str
+) -> None:
+    """A call or an attribute reaches the sub-envs that it is addressed to and no others, and their
+    answers come back in that order."""
+    stepper = Stepper.of(rl_make_vector_env, Probe(script=LONG))
+    env, everyone = cast(FullVectorEnv, stepper.env), stepper.everyone
+    labels = [f"env {number}" for number in everyone]
+
+    def expect(got: Sequence[object], due: Sequence[object], what: str) -> None:
+        require(list(got) == list(due), "wrong:answer", f"{what} gave {list(got)}, not {list(due)}")
+
+    stepper.step()
+    if use == "all":
+        env.set_attribute("label", "new", None)
+        labels = ["new"] * len(labels)
+    elif use == "some":
+        env.set_attribute("label", "new", everyone[-1:])
+        labels[-1] = "new"
+        expect(env.get_attribute("label", everyone[::-1]), labels[::-1], "reading in reverse")
+    elif use == "value-for-each":
+        labels = [f"new {number}" for number in everyone]
+        env.set_attribute("label", list(labels), None)
+    else:
+        expect(env.call("echo", None, 1, second=2), [(own, 1, 2) for own in labels], "the call")
+    expect(env.get_attribute("label", None), labels, "reading the attribute")
+    stepper.step()

@@ -55,11 +55,13 @@ def released_one_by_one(rig: Rig, held: Sequence[int]) -> Iterator[None]:
 
 
 class Flight:
-    def __init__(self, make: Maker[AsyncEnv], *, reset: bool = True) -> None:
+    def __init__(
+        self, make: Maker[AsyncEnv], *, reset: bool = True, probes: Sequence[Probe] = ()
+    ) -> None:
         self.rig = make.rig
         self.probe = Probe(script=LONG, rig=self.rig)
         self.everyone = list(range(make.size))
-        self.env = make(self.probe.times(make.size))
+        self.env = make(probes or self.probe.times(make.size))
         self.stamps: dict[int, Stamp] = {}
         self.due: dict[int, list[Effect]] = {env: [] for env in self.everyone}
         if reset:

@@ -15,12 +15,27 @@ Autoreset = Literal["caller", "same-step", "next-step"]
 DEFAULT_AUTORESET: Autoreset = "same-step" if _BEFORE_1 else "next-step"
 FINAL_OBSERVATION = "final_observation" if _BEFORE_1 else "final_obs"
 _MODES = {"caller": "Disabled", "same-step": "SameStep", "next-step": "NextStep"}
+# Modes and partial resets came together, in 1.1.
+_HAS_MODES = hasattr(gymnasium.vector, "AutoresetMode")
+PlainWrapper = getattr(gymnasium.vector, "VectorEnvWrapper" if _BEFORE_1 else "VectorWrapper")
 
 
 def autoreset_option(autoreset: Autoreset | None) -> dict[str, Any]:
     """None leaves the mode to the release. Before 1.1 there is no choice."""
-    if autoreset and hasattr(gymnasium.vector, "AutoresetMode"):
+    if autoreset and _HAS_MODES:
         return {"autoreset_mode": gymnasium.vector.AutoresetMode(_MODES[autoreset])}
     if autoreset not in (None, DEFAULT_AUTORESET):
         raise Unsupported(f"gymnasium {gymnasium.__version__} resets in the {DEFAULT_AUTORESET}")
     return {}
+
+
+def another_autoreset(autoreset: Autoreset | None) -> Autoreset | None:
+    if not _HAS_MODES:
+        return None
+    return "caller" if autoreset == "same-step" else "same-step"
+
+
+def mask_option(mask: Any) -> dict[str, Any]:
+    if not _HAS_MODES:
+        raise Unsupported(f"gymnasium {gymnasium.__version__} has no partial reset")
+    return {"reset_mask": mask}

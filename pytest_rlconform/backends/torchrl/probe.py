@@ -38,7 +38,7 @@ def _leaf_spec(leaf: Leaf, choices: int = PACKED_LIMIT) -> Any:
     if leaf.kind == "discrete":
         return Categorical(choices)
     if leaf.kind == "multi-discrete":
-        return MultiCategorical([min(choices, LIMIT)] * leaf.size)
+        return MultiCategorical(torch.full(leaf.shape, min(choices, LIMIT)), leaf.shape)
     if leaf.kind == "text":
         return NonTensor(shape=(), example_data="0-0-0-0")
     if leaf.kind == "multi-binary" or leaf.dtype == "bool":
@@ -71,11 +71,8 @@ class TorchProbe(EnvBase):
         if probe.reads == "declared":
             self.state_spec = _observation_spec(probe.form, {})
         action = probe.action
-        spec = (
-            Bounded(LOW, HIGH, action.shape)
-            if action.kind == "box"
-            else _leaf_spec(action, CHOICES)
-        )
+        bounded = action.kind == "box" and not action.extreme
+        spec = Bounded(LOW, HIGH, action.shape) if bounded else _leaf_spec(action, CHOICES)
         self.action_spec = spec.expand(*batch, *action.shape) if batch else spec
         self.reward_spec = Unbounded((*batch, 1))
         flag = Categorical(2, (*batch, 1), dtype=torch.bool)
@@ -105,7 +102,11 @@ class TorchProbe(EnvBase):
         return output if self.device is None else output.to(self.device)
 
     def _set_seed(self, seed: int | None) -> None:
-        pass
+        self.inner.seed(seed)
+
+    def close(self, **options: Any) -> None:
+        self.inner.close()
+        super().close(**options)
 
 
 def vet(probe: Probe) -> None:

@@ -1,15 +1,19 @@
 """Any TorchRL env in the vector env role."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Literal
 
 import numpy as np
 import torch
+from tensordict import TensorDict
+from torchrl.envs import StepCounter, TransformedEnv
 
+from ...core.outcomes import Unsupported
 from ...core.policy import Policy
 from ...core.probe import Probe
-from ...core.rows import Array, Rows, under
-from .convert import at_root, for_each_agent, pack, to_rows
+from ...core.rows import Array, Leaves, Rows, prefixed, under
+from .convert import at_root, for_each_agent, observation_in, pack, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
 
@@ -33,9 +37,19 @@ class VectorEnvAdapter:
         if envs is None:
             self.carried = self.env.reset()
         else:
-            mask = self._mask(envs).unsqueeze(-1)
-            self.carried = self.env.reset(self.carried.set("_reset", mask))
+            self._reset_some(self.carried, envs)
         return self._rows(self.carried, envs).select("observation")
+
+    def masked_reset(self, envs: Sequence[int], *, mask_only: bool) -> list[Leaves]:
+        self._reset_some(TensorDict({}, self.batch) if mask_only else self.carried, envs)
+        rows = self.carried.unbind(0)
+        return [prefixed(observation_in(row, self.form), "observation") for row in rows]
+
+    def seeded_reset(self, seed: int | list[int]) -> Rows:
+        if isinstance(seed, list):
+            raise Unsupported("TorchRL takes one seed")
+        self.env.set_seed(seed)
+        return self.reset()
 
     def step(
         self, action: Array, envs: Sequence[int] | None = None, state: Rows | None = None
@@ -47,7 +61,9 @@ class VectorEnvAdapter:
         if envs is not None:
             data.set("_step", self._mask(envs))
             action = action[[envs.index(env) if env in envs else 0 for env in range(self.size)]]
-        batched = torch.as_tensor(action.reshape(self.batch + action.shape[1:]))
+        if self.batch and len(action) != self.size:  # the wrong size is for the env to find
+            data = data[torch.arange(len(action)) % self.size]
+        batched = torch.as_tensor(action if self.batch else action[0, ...])
         data.set("action", for_each_agent(self.form, batched, len(self.batch)))
         if self.autoreset == "caller":
             data = self.env.step(data)
@@ -69,9 +85,17 @@ class VectorEnvAdapter:
         rows = to_rows(data, self.form, agent_dimension=-2)
         return rows if self.batch else rows.reshape(1, *rows.shape)
 
+    def wrapped(self) -> "VectorEnvAdapter":
+        outer = copy(self)
+        outer.env = TransformedEnv(self.env, StepCounter())
+        return outer
+
     def close(self) -> None:
         if not self.env.is_closed or hasattr(self.env, "shutdown"):
             self.env.close()
+
+    def _reset_some(self, data: Any, envs: Sequence[int]) -> None:
+        self.carried = self.env.reset(data.set("_reset", self._mask(envs).unsqueeze(-1)))
 
     def _mask(self, envs: Sequence[int]) -> Any:
         mask = torch.as_tensor(np.isin(np.arange(self.size), envs).reshape(self.batch))

@@ -1,12 +1,14 @@
 """The variants of the env roles, and what each declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
+from enum import Enum
 from functools import partial
 from itertools import product
 from typing import Literal
 
 from ....core.backend import Refusal, Role, Variant
+from ....core.roles.envs import EnvTrait
 from ....core.traits import Trait
 from .. import envs
 from ..async_env import AsyncEnvAdapter
@@ -22,9 +24,12 @@ FIXED_SHAPES_ONLY = Refusal(
 NO_MIXED_TUPLES = Refusal(
     RuntimeError, "Stacking specs cannot occur", "GymWrapper takes tuples of one kind of space only"
 )
-_POOLS = {
+_BATCH = {EnvTrait.PARTIAL_RESET, EnvTrait.CLOSES, EnvTrait.WRAPS}
+_MASKS = {EnvTrait.MASKED_RESET, EnvTrait.ZEROS_UNTOUCHED}
+_SEEDS = {EnvTrait.SEEDS}
+_POOLS: dict[str, tuple[envs.Host, Set[Enum]]] = {
     "thread": (partial(envs.pool, backend="threading"), TYPICAL),
-    "process": (partial(envs.pool, backend="multiprocessing"), REMOTE),
+    "process": (partial(envs.pool, backend="multiprocessing"), REMOTE | {EnvTrait.MISHAPS}),
     "shm": (partial(envs.pool, backend="multiprocessing", exchange="shm"), REMOTE),
 }
 
@@ -32,7 +37,7 @@ _POOLS = {
 def _vector_env(
     name: str,
     host: envs.Host,
-    traits: set[Trait],
+    traits: Set[Enum],
     size: int,
     autoreset: Literal["caller", "same-step"] = "caller",
 ) -> Variant:
@@ -41,22 +46,25 @@ def _vector_env(
 
 
 def _vector_envs() -> Iterator[Variant]:
-    yield _vector_env("bare", envs.bare, NATIVE | TYPICAL, 1)
+    yield _vector_env("bare", envs.bare, NATIVE | TYPICAL | _SEEDS, 1)
     batched = NATIVE | {Trait.PARTIAL_STEP}
     for host, use_buffers in product((envs.serial, envs.parallel), (True, False)):
         name = f"{host.__name__}-{'buffers' if use_buffers else 'nobuffers'}"
         traits, size = (batched | REMOTE, 2) if host is envs.parallel else (batched, 3)
         typical = TYPICAL if use_buffers or host is envs.serial else set()
-        yield _vector_env(name, partial(host, use_buffers=use_buffers), traits | typical, size)
+        plain = traits | typical | _BATCH | _MASKS | _SEEDS | {EnvTrait.CALLER_RESETS}
+        if host is envs.parallel:
+            plain |= {EnvTrait.MISHAPS}
+        yield _vector_env(name, partial(host, use_buffers=use_buffers), plain, size)
         transformed = partial(envs.transformed, host, use_buffers=use_buffers)
         yield _vector_env(f"{name}-transformed", transformed, traits, size)
-    for name, (pool, traits) in _POOLS.items():
+    for name, (pool, own) in _POOLS.items():
         # The docs list the classes that heed a `_step` mask, and the pool is not among them.
-        variant = _vector_env(f"pool-{name}", pool, NATIVE | traits, 2, "same-step")
+        variant = _vector_env(f"pool-{name}", pool, NATIVE | own | _BATCH, 2, "same-step")
         yield replace(variant, refusals=[FIXED_SHAPES_ONLY] if name == "shm" else [])
     for variant in (
-        _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), TYPICAL, 1),
-        _vector_env("gym-vector", envs.gym_vector, TYPICAL, 3, "same-step"),
+        _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), TYPICAL | _SEEDS, 1),
+        _vector_env("gym-vector", envs.gym_vector, TYPICAL | _SEEDS, 3, "same-step"),
     ):
         yield replace(variant, limits={"STEP-1/tuple": NO_MIXED_TUPLES})
 

@@ -1,0 +1,67 @@
+"""The END rules, for vector envs."""
+
+from pytest_rlconform.core.forms import BOX, DICT, Form
+from pytest_rlconform.core.maker import Maker
+from pytest_rlconform.core.marks import needs
+from pytest_rlconform.core.probe import Episode, Probe
+from pytest_rlconform.core.roles import VectorEnv
+from pytest_rlconform.core.roles.envs import EnvTrait
+from pytest_rlconform.core.rules import rule
+
+from ..support.cases import cases
+from ..support.stepping import Stepper
+
+ENDINGS = {"terminated": (True, False), "truncated": (False, True), "both": (True, True)}
+
+
+def uneven(terminated: bool = True, truncated: bool = False) -> tuple[Episode, ...]:
+    return Episode(2, terminated, truncated), Episode(3, terminated, truncated)
+
+
+@rule("END-1", case="observation")
+@cases("form", {"box": BOX, "dict": DICT}, everywhere=["box"])
+def test_last_observation_reaches_the_caller(
+    rl_make_vector_env: Maker[VectorEnv], form: Form
+) -> None:
+    """The last observation of every episode reaches the caller, in the place the declared
+    autoreset mode names.
+
+    So does the info that came with it. The step in which a next-step autoreset happens pays
+    nothing and ends nothing.
+    """
+    script = (Episode(2), Episode(3, False, True))
+    Stepper.of(rl_make_vector_env, Probe(form=form, script=script)).run_episodes(7)
+
+
+@rule("END-1", case="info")
+@needs(EnvTrait.INFOS)
+def test_last_info_reaches_the_caller(rl_make_vector_env: Maker[VectorEnv]) -> None:
+    Stepper.of(rl_make_vector_env, Probe(), infos=True).run_episodes()
+
+
+@rule("END-3")
+@cases("flags", ENDINGS, everywhere=["both"])
+def test_end_flags_reach_the_caller(
+    rl_make_vector_env: Maker[VectorEnv], flags: tuple[bool, bool]
+) -> None:
+    """Terminated and truncated reach the caller as the env reported them, each alone and both
+    together, in the declared encoding."""
+    Stepper.of(rl_make_vector_env, Probe(script=uneven(*flags))).run_episodes(5)
+
+
+@rule("END-7")
+@cases(
+    "script",
+    {
+        "one-step": (Episode(1), Episode(1, False, True)),
+        "one-step-among-longer": (Episode(1), Episode(1), Episode(3)),
+        "together": (Episode(2),),
+    },
+    everywhere=["one-step"],
+)
+def test_short_and_simultaneous_episodes(
+    rl_make_vector_env: Maker[VectorEnv], script: tuple[Episode, ...]
+) -> None:
+    """Episodes of one step, and episodes that end together in all sub-envs, are delivered like any
+    other."""
+    Stepper.of(rl_make_vector_env, Probe(script=script)).run_episodes(6)

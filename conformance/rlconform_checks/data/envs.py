@@ -23,7 +23,6 @@ from ..support.stepping import Stepper
 Make = Maker[FullVectorEnv]
 SHORT = (Episode(1), Episode(2))
 USUAL_DTYPES = ("bool", "uint8", "int8", "int16", "int32", "int64", "float32", "float64")
-RARE_DTYPES = ("float16", "uint16", "uint32", "uint64")
 TOGETHER = beside_a_stamp(
     "usual", {dtype: Leaf(shape=(2,), dtype=dtype, extreme=True) for dtype in USUAL_DTYPES}
 )
@@ -42,8 +41,8 @@ def run_unless_refused(make: Make, probe: Probe) -> None:
     "form",
     [
         param(TOGETHER, id="usual", marks=typical),
-        *(param(of_dtype(dtype), id=dtype, marks=thorough) for dtype in USUAL_DTYPES),
-        *(param(of_dtype(dtype), id=dtype, marks=typical) for dtype in RARE_DTYPES),
+        *(param(of_dtype(name), id=name, marks=typical) for name in ("float16", "uint64")),
+        *(param(of_dtype(n), id=n, marks=thorough) for n in (*USUAL_DTYPES, "uint16", "uint32")),
     ],
 )
 def test_observations_keep_their_dtype(rl_make_vector_env: Make, form: Form) -> None:
@@ -78,7 +77,7 @@ SHAPES = {"scalar": (), "one": (1,), "one-by-one": (1, 1), "column": (3, 1), "sq
     "form",
     [
         param(bare("scalar", Leaf(shape=(), dtype="int64")), id="scalar"),
-        param(bare("one", Leaf(shape=(1,), dtype="int64")), id="one"),
+        param(bare("one", Leaf(shape=(1,), dtype="int64")), id="one", marks=thorough),
         param(beside_a_stamp("dict", {n: Leaf(shape=s) for n, s in SHAPES.items()}), id="dict"),
     ],
 )
@@ -101,7 +100,7 @@ def test_action_shapes_round_trip(rl_make_vector_env: Make, shape: str) -> None:
 @parametrize(
     "probe",
     [
-        param(Probe(form=BOX, script=SHORT), id="box"),
+        param(Probe(form=BOX, script=SHORT), id="box", marks=thorough),
         param(
             Probe(form=bare("one", Leaf(shape=(1,), dtype="int64")), action=Leaf(shape=(1,))),
             id="one",

@@ -2,20 +2,21 @@
 
 from pytest_rlconform.core.forms import BOX, DICT, Form
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.marks import needs
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.probe import Episode, Probe
 from pytest_rlconform.core.roles import VectorEnv
 from pytest_rlconform.core.roles.envs import EnvTrait
 from pytest_rlconform.core.rules import rule
 
-from ..support.cases import cases
+from ..support.cases import cases, thorough
 from ..support.stepping import Stepper
 
-ENDINGS = {"terminated": (True, False), "truncated": (False, True), "both": (True, True)}
-
-
-def uneven(terminated: bool = True, truncated: bool = False) -> tuple[Episode, ...]:
-    return Episode(2, terminated, truncated), Episode(3, terminated, truncated)
+Script = tuple[Episode, ...]
+ENDINGS = {
+    "terminated": Episode(1),
+    "truncated": Episode(2, terminated=False, truncated=True),
+    "both": Episode(1, truncated=True),
+}
 
 
 @rule("END-1", case="observation")
@@ -40,13 +41,17 @@ def test_last_info_reaches_the_caller(rl_make_vector_env: Maker[VectorEnv]) -> N
 
 
 @rule("END-3")
-@cases("flags", ENDINGS, everywhere=["both"])
-def test_end_flags_reach_the_caller(
-    rl_make_vector_env: Maker[VectorEnv], flags: tuple[bool, bool]
-) -> None:
+@parametrize(
+    "script",
+    [
+        param(tuple(ENDINGS.values()), id="in-turn"),
+        *(param((ending,), id=name, marks=thorough) for name, ending in ENDINGS.items()),
+    ],
+)
+def test_end_flags_reach_the_caller(rl_make_vector_env: Maker[VectorEnv], script: Script) -> None:
     """Terminated and truncated reach the caller as the env reported them, each alone and both
     together, in the declared encoding."""
-    Stepper.of(rl_make_vector_env, Probe(script=uneven(*flags))).run_episodes(5)
+    Stepper.of(rl_make_vector_env, Probe(script=script)).run_episodes(7)
 
 
 @rule("END-7")
@@ -54,13 +59,12 @@ def test_end_flags_reach_the_caller(
     "script",
     {
         "one-step": (Episode(1), Episode(1, False, True)),
-        "one-step-among-longer": (Episode(1), Episode(1), Episode(3)),
         "together": (Episode(2),),
     },
     everywhere=["one-step"],
 )
 def test_short_and_simultaneous_episodes(
-    rl_make_vector_env: Maker[VectorEnv], script: tuple[Episode, ...]
+    rl_make_vector_env: Maker[VectorEnv], script: Script
 ) -> None:
     """Episodes of one step, and episodes that end together in all sub-envs, are delivered like any
     other."""

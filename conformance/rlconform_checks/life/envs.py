@@ -153,7 +153,10 @@ def test_close_releases_descriptors(rl_make_vector_env: Make, what: str) -> None
 
 @rule("LIFE-4")
 @typical
-@parametrize("dropped", [param("wrapper", marks=needs(EnvTrait.WRAPS)), "another-instance"])
+@parametrize(
+    "dropped",
+    [param("wrapper", marks=needs(EnvTrait.WRAPS)), param("another-instance", marks=in_process)],
+)
 def test_nothing_closes_a_held_env(rl_make_vector_env: Make, dropped: str) -> None:
     """Nothing closes an env that the caller still holds."""
     make = rl_make_vector_env

@@ -1,14 +1,14 @@
 """The NEST rules, for the infos and rewards of running vector envs."""
 
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.marks import needs, parametrize
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.roles import VectorEnv
 from pytest_rlconform.core.roles.envs import EnvTrait
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
-from ..support.cases import typical
+from ..support.cases import thorough, typical
 from ..support.stepping import Stepper
 
 infos = needs(EnvTrait.INFOS, Trait.TYPICAL)
@@ -28,7 +28,9 @@ def test_info_keeps_its_row(rl_make_vector_env: Maker[VectorEnv], kind: str) -> 
 
 @rule("NEST-2", case="info")
 @infos
-@parametrize("kind", ["sparse", "nested", "none-then-number", "number-then-none"])
+@parametrize(
+    "kind", ["sparse", "nested", param("none-then-number", marks=thorough), "number-then-none"]
+)
 def test_info_of_some_envs(rl_make_vector_env: Maker[VectorEnv], kind: str) -> None:
     """Keys that only some sub-envs report convert between batched and per-env form without loss or
     error.
@@ -41,7 +43,9 @@ def test_info_of_some_envs(rl_make_vector_env: Maker[VectorEnv], kind: str) -> N
 
 @rule("NEST-3", case="info")
 @infos
-@parametrize("kind", ["int-then-float", "float-then-int", "int-then-float-arrays"])
+@parametrize(
+    "kind", ["int-then-float", param("float-then-int", marks=thorough), "int-then-float-arrays"]
+)
 def test_info_of_integers_and_floats(rl_make_vector_env: Maker[VectorEnv], kind: str) -> None:
     """A key holding integers in some rows and floats in others loses no value."""
     carry_infos(rl_make_vector_env, kind)

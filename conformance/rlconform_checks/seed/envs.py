@@ -85,9 +85,9 @@ def test_seeding_covers_random_actions(rl_make_vector_env: Make, seed_method: bo
     Unseeded draws would agree by chance less than once in 10**15 runs.
     """
     probe = Probe(noisy=True, seed_method=seed_method)
-    first, again = (random_actions(rl_make_vector_env, probe) for _ in range(2))
+    first, other = random_actions(rl_make_vector_env, probe, SEED, SEED + 100)
+    (again,) = random_actions(rl_make_vector_env, probe, SEED)
     require(first == again, "unrepeatable", "one seed gave two sequences of random actions")
-    other = random_actions(rl_make_vector_env, probe, SEED + 100)
     require(first != other, "seed-ignored", "two seeds gave the same random actions")
 
 

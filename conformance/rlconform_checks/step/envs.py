@@ -17,7 +17,7 @@ from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases
 from ..support.collecting import Collection
-from ..support.env_spaces import COMMON_FORMS, GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, UNEVEN
+from ..support.env_spaces import GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, RANK_2, UNEVEN
 from ..support.stepping import Stepper, judge_rollout, start_method
 
 # Long enough that a rollout which stops at the first end has stepped from a stepped observation.
@@ -37,7 +37,7 @@ def named(*forms: Form) -> dict[str, Form]:
 @parametrize(
     "form",
     [
-        *cases("form", named(*SPACES, *COMMON_FORMS), ["box", "discrete", "dict"]).cases,
+        *cases("form", named(*SPACES, RANK_2), ["box", "discrete", "dict"]).cases,
         *(param(form, id=form.name, marks=all_spaces) for form in GYMNASIUM_FORMS),
         param(UNEVEN, id=UNEVEN.name, marks=needs(EnvTrait.UNEVEN)),
     ],

@@ -16,9 +16,12 @@ def of_dtype(dtype: str) -> Form:
 
 
 TEXT = Leaf("text", (), "object")
-COMMON_FORMS = (
-    bare("multi-discrete-2x2", Leaf("multi-discrete", (2, 2), "int64")),
-    bare("multi-binary-8x16", Leaf("multi-binary", (8, 16), "int8")),
+RANK_2 = Form(
+    "rank-2",
+    {
+        "stamp": Leaf("multi-discrete", (2, 2), "int64"),
+        "switches": Leaf("multi-binary", (2, 3), "int8"),
+    },
 )
 GYMNASIUM_FORMS = (
     bare("discrete-start", Leaf("discrete", (), "int64", start=-7)),

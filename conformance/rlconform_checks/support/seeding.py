@@ -57,16 +57,18 @@ def assert_same_streams(got: Streams, expected: Streams, signature: str, words: 
         )
 
 
-def random_actions(make: Maker[FullVectorEnv], probe: Probe, seed: int = SEED) -> list[Any]:
-    drawn = make(probe.times(make.size)).random_actions(seed, 8)
+def random_actions(make: Maker[FullVectorEnv], probe: Probe, *seeds: int) -> list[Any]:
+    """For each seed, what a new instance draws."""
+    env = make(probe.times(make.size))
+    drawn = [sorted(flatten(env.random_actions(seed, 8)).items()) for seed in seeds]
     make.close()
-    return [np.asarray(leaf).tolist() for _, leaf in sorted(flatten(drawn).items())]
+    return [[np.asarray(leaf).tolist() for _, leaf in leaves] for leaves in drawn]
 
 
 def seeded_results(variant: Variant, spaces: Mapping[str, Leaf]) -> dict[str, Any]:
     make: Maker[FullVectorEnv] = Maker(variant)
     actions = {
-        f"{name} actions": random_actions(make, Probe(action=space, noisy=True))
+        f"{name} actions": random_actions(make, Probe(action=space, noisy=True), SEED)[0]
         for name, space in spaces.items()
     }
     return actions | {"draws": [draws(stream) for stream in fresh_streams(make).values()]}

@@ -35,9 +35,12 @@ _TYPICAL = {"sync", "sync-same-step", "sync-nocopy-different", "shared", "pipe"}
 _LEADING = {"sync": {EnvTrait.HASH_SEEDS}, "shared": {EnvTrait.MISHAPS}}
 _COMMON = {
     *(EnvTrait.ALL_SPACES, EnvTrait.PARTIAL_RESET, EnvTrait.MASKED_RESET, EnvTrait.SEEDS),
-    *(EnvTrait.CONSECUTIVE_SEEDS, EnvTrait.SEEDS_ACTIONS, EnvTrait.OPTIONS, EnvTrait.INFOS),
-    *(EnvTrait.ATTRIBUTES, EnvTrait.BOUNDS, EnvTrait.WATCHED, EnvTrait.CLOSES, EnvTrait.WRAPS),
-    EnvTrait.DESCRIBES,
+    *(EnvTrait.CONSECUTIVE_SEEDS, EnvTrait.OPTIONS, EnvTrait.WATCHED, EnvTrait.CLOSES),
+}
+# These do not depend on the transport, so "pipe" leaves them to "shared".
+_CONTROLS = {
+    *(EnvTrait.SEEDS_ACTIONS, EnvTrait.INFOS, EnvTrait.ATTRIBUTES, EnvTrait.BOUNDS),
+    *(EnvTrait.WRAPS, EnvTrait.DESCRIBES),
 }
 _FINISHED = Refusal(
     AssertionError, "_autoreset_envs|^$", "with autoreset disabled, the caller must reset first"
@@ -62,6 +65,7 @@ def _vector_env(transport: str, mode: Autoreset | None, label: str, **options: A
         EnvTrait.REUSES_MEMORY: "copy" in options,
         EnvTrait.OWN_BOUNDS: options.get("observation_mode") == "different",
     }
+    declared |= dict.fromkeys(_CONTROLS, name != "pipe")
     dynamic = ("STEP-1/*sequence", "STEP-1/graph") if transport == "shared" else ()
     return Variant(
         name,
@@ -83,7 +87,9 @@ def variants() -> Iterator[Variant]:
         label = f"{copy}-{space}".strip("-")
         yield _vector_env(transport, mode, label, **copies[copy], **spaces[space])
     yield _vector_env("shared", "next-step", "limited-given", max_concurrency=1, **spaces["given"])
-    yield Variant("make-vec", Role.VECTOR_ENV, partial(build, by_make_vec, None), _COMMON, 3)
+    yield Variant(
+        "make-vec", Role.VECTOR_ENV, partial(build, by_make_vec, None), _COMMON | _CONTROLS, 3
+    )
     for transport in ("shared", "pipe"):
         env_class, fixed = _TRANSPORTS[transport]
         yield Variant(

@@ -13,6 +13,7 @@ from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, parametrize
 from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require, signed
 from pytest_rlconform.core.roles import Buffer, BufferPlan
+from pytest_rlconform.core.roles.replay import Spared
 from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
@@ -21,6 +22,7 @@ from .support import writes
 from .support.ledger import FILLS, KEYS, LENGTH, Ledger, Write, identities, spell
 from .support.writes import INDEX_KINDS, explore_writes
 
+writable = needs(without=[Spared.WRITES])
 REWARD, NESTED = KEYS["flat"], KEYS["nested"]
 SOME = np.array([2, 0])
 WRITES: dict[str, Callable[[Ledger], Write]] = {
@@ -32,6 +34,7 @@ WRITES: dict[str, Callable[[Ledger], Write]] = {
 
 
 @rule("WRITE-1")
+@writable
 @parametrize("kind", INDEX_KINDS)
 def test_write_of_rows_changes_those_rows(rl_make_buffer: Maker[Buffer], kind: str) -> None:
     """A write of whole rows changes those rows and no others, or raises, for every kind of index
@@ -43,6 +46,7 @@ def test_write_of_rows_changes_those_rows(rl_make_buffer: Maker[Buffer], kind: s
 
 
 @rule("WRITE-2")
+@writable
 @parametrize("kind", INDEX_KINDS)
 def test_write_of_a_key_changes_that_key(rl_make_buffer: Maker[Buffer], kind: str) -> None:
     """A write to one key, nested or not, at an index changes that key in those rows and nothing
@@ -56,6 +60,7 @@ def test_write_of_a_key_changes_that_key(rl_make_buffer: Maker[Buffer], kind: st
 
 
 @rule("WRITE-2")
+@writable
 @parametrize("form", ["assign-column", "update-column"])
 def test_write_of_a_whole_column(rl_make_buffer: Maker[Buffer], form: str) -> None:
     ledger = Ledger(rl_make_buffer, LENGTH)  # how the fill matters is for WRITE-4
@@ -89,6 +94,7 @@ def use_a_sampled_index(ledger: Ledger, use: str) -> None:
 
 
 @rule("WRITE-3")
+@writable
 @parametrize("use", ["read", "write-rows", "write-key"])
 def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer], use: str) -> None:
     """The index that comes with a sample reads and writes the sampled rows."""
@@ -101,6 +107,7 @@ def test_sampled_index_addresses_the_sampled_rows(rl_make_buffer: Maker[Buffer],
 
 
 @rule("WRITE-4")
+@writable
 @parametrize("form", WRITES)
 def test_write_does_not_depend_on_the_fill(rl_make_buffer: Maker[Buffer], form: str) -> None:
     """A write acts the same on a part-full, an exactly full and a wrapped buffer."""
@@ -133,6 +140,7 @@ def what_works(make: Maker[Buffer], index: Any) -> str:
 
 
 @rule("WRITE-5", level="should")
+@writable
 @parametrize("chain", writes.CHAINS)
 def test_chained_write_is_never_lost(rl_make_buffer: Maker[Buffer], chain: str) -> None:
     """A chained write (index then key, or key then index) lands or raises; it is never lost
@@ -158,6 +166,7 @@ def write_both_ways(ledger: Ledger) -> None:
 
 
 @rule("WRITE-6", case="samples")
+@writable
 def test_write_is_seen_by_later_samples(rl_make_buffer: Maker[Buffer]) -> None:
     """A write is seen by later samples, by checkpoints and by other processes that share the
     buffer."""
@@ -185,6 +194,7 @@ def require_written(got: Rows, ledger: Ledger, where: str) -> None:
 
 
 @rule("WRITE-6", case="checkpoint")
+@writable
 @needs(Trait.CHECKPOINT)
 def test_write_is_seen_by_a_checkpoint(rl_make_buffer: Maker[Buffer]) -> None:
     ledger = Ledger(rl_make_buffer, FILLS["part-full"])
@@ -200,6 +210,7 @@ def report_contents(buffer: Buffer, pipe: Connection) -> None:
 
 
 @rule("WRITE-6", case="other-process")
+@writable
 @needs(Trait.SHARED)
 def test_write_is_seen_by_another_process(rl_make_buffer: Maker[Buffer]) -> None:
     ledger = Ledger(rl_make_buffer, FILLS["part-full"])
@@ -243,6 +254,7 @@ BAD_WRITES: dict[str, Callable[[Ledger], None]] = {
 
 
 @rule("WRITE-7", level="should")
+@writable
 @parametrize("mistake", BAD_WRITES)
 def test_write_that_raises_changes_nothing(rl_make_buffer: Maker[Buffer], mistake: str) -> None:
     """A write that raises changes nothing."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import threading
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,9 @@ class RingBuffer:
             positions = (self.written + np.arange(count)) % self.length
             self.put(everything, (*[slice(None) for _ in lanes], positions), rows.columns)
             self.written += count
+
+    def clear(self) -> None:
+        self.written[...] = 0
 
     def live(self) -> Rows:
         """The stored rows themselves, not a copy."""
@@ -95,14 +99,19 @@ class RingBuffer:
         else:
             self.write(index, value)
 
-    def save(self, path: Path) -> None:
+    def state(self) -> dict[str, Any]:
         with self.lock:
-            path.write_bytes(pickle.dumps((self.columns, self.written, self.generator)))
+            return deepcopy({k: v for k, v in vars(self).items() if k not in ("lock", "shared")})
+
+    def restore(self, state: dict[str, Any]) -> None:
+        vars(self).update(deepcopy(state), shared=[])
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(pickle.dumps(self.state()))
 
     def load(self, path: Path) -> None:
         """From a trusted file, saved by a buffer of the same length and lanes."""
-        self.columns, self.written, self.generator = pickle.loads(path.read_bytes())
-        self.shared = []
+        self.restore(pickle.loads(path.read_bytes()))
 
     def share(self) -> None:
         """Move to shared memory, after the first `extend`. One process may write at a time."""

@@ -10,12 +10,14 @@ from pytest_rlconform.core.forms import Form
 from pytest_rlconform.core.judges import judge_rows
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.probe import Probe
-from pytest_rlconform.core.roles import Buffer, BufferPlan, Collector, VectorEnv
+from pytest_rlconform.core.roles import BufferPlan, Collector, VectorEnv
+from pytest_rlconform.core.roles.replay import Offers, Spared
 from pytest_rlconform.core.traits import Trait
 
 from .collecting import Collection
 from .explore import explore
 from .stepping import Stepper, judge_rollout
+from .tracker import LENGTH, Tracker
 from .trees import FIXED_LAYOUT, NESTED_ONLY_LAYOUT, Layout, layouts
 
 # A layer builds the pipeline, which is its chance to refuse, and returns the rest of the check.
@@ -44,7 +46,9 @@ def collector(make: Maker[Collector], form: Form) -> Callable[[], None]:
     return judge
 
 
-def buffer(make: Maker[Buffer], form: Form) -> Callable[[], None]:
+def buffer(make: Maker[Any], form: Form) -> Callable[[], None]:
+    if make.has(Offers.REPLAY) and make.has(Spared.WRITES):  # whose rows an index may not address
+        return Tracker(make, LENGTH, form=form).judge
     probe, length = Probe(form=form), 4
     rows = probes.rows(length * make.size, probe)
     filled = make(BufferPlan(length, form))

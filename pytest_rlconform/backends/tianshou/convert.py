@@ -45,7 +45,11 @@ def to_rows(batch: Any) -> Rows:
 
 
 def from_rows(rows: Rows) -> Any:
-    return Batch(nest({native_path(key): column for key, column in rows.columns.items()}))
+    return from_row(rows.columns)
+
+
+def from_row(row: Leaves) -> Any:
+    return Batch(nest({native_path(key): value for key, value in row.items()}))
 
 
 def observations(array: Any, key: str) -> Rows:

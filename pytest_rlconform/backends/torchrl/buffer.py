@@ -3,27 +3,37 @@
 from __future__ import annotations
 
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-import torchrl.data
+from torchrl.data import ReplayBuffer
 
 from ...core import probe as probes
 from ...core.roles import BufferPlan, Sample
-from ...core.rows import Array, Rows, nest
+from ...core.roles.replay import Conventions
+from ...core.rows import Array, Rows, nest, prefixed
 from ..features import offered
 from .convert import available, from_rows, native_column, native_values, to_rows
 
 
 @dataclass(frozen=True)
 class Setup:
-    storage: str
-    buffer: str = "ReplayBuffer"
+    """The parts of a buffer, each as its class or as a function that takes the same arguments."""
+
+    storage: Callable[..., Any]
+    buffer: Callable[..., Any] = ReplayBuffer
     lanes: int = 1
-    slices: bool = False
+    sampler: Callable[[int], Any] | None = None  # from the capacity
+    options: Mapping[str, Any] = field(default_factory=dict)  # for the buffer
+    conventions: Conventions = field(default_factory=Conventions)
+    checkpointer: Callable[[], Any] | None = None
     device: str = "cpu"
+    preallocated: bool = False  # the storage is handed its memory
+    own_generator: bool = False
+    done_keys: bool = False  # rows have all the end flags that an env's would
 
 
 def _native_index(index: Any) -> Any:
@@ -38,41 +48,61 @@ class BufferAdapter:
 
     def __init__(self, setup: Setup, plan: BufferPlan) -> None:
         self.setup, self.plan, self.form = setup, plan, plan.form
-        torch.manual_seed(0)  # the samplers' generator
-        options: dict[str, Any] = {}
-        if setup.slices:
-            options["sampler"] = torchrl.data.SliceSampler(
-                num_slices=1,
-                traj_key=native_column("trajectory"),
-                strict_length=False,
-                truncated_key=None,  # or it marks the end of each slice, as documented
-            )
-        if setup.storage == "ListStorage":
-            options["collate_fn"] = lambda items: (
-                torch.stack(items) if isinstance(items, list) else items
-            )
-        self.buffer = getattr(torchrl.data, setup.buffer)(storage=self._storage(), **options)
-        if setup.storage == "TensorStorage":
+        self.conventions, self.capacity = setup.conventions, plan.length * setup.lanes
+        self.seed_globals(plan.seed)
+        self.storage = self._storage()
+        self.buffer = self._buffer()
+        if setup.preallocated:
             self.buffer.empty()  # it counts the memory that it is handed as rows
 
+    def seed_globals(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+        np.random.seed(seed)  # which the prioritised samplers use
+
     def _storage(self) -> Any:
-        setup, capacity = self.setup, self.plan.length * self.setup.lanes
-        storage = offered(torchrl.data, setup.storage)
-        if setup.storage in ("ListStorage", "LazyStackStorage"):
-            return storage(capacity)
-        options = {"ndim": 1 if setup.lanes == 1 else 2, "device": available(setup.device)}
-        if setup.storage != "TensorStorage":
-            return storage(capacity, **options)
-        # This one is handed its memory: by time first, and then by lane.
-        blank = probes.rows(capacity, probes.Probe(form=self.form))
-        shape = (capacity,) if setup.lanes == 1 else (self.plan.length, setup.lanes)
-        return storage(from_rows(blank.reshape(*shape), self.form).zero_(), capacity, **options)
+        setup = self.setup
+        options: dict[str, Any] = {} if setup.lanes == 1 else {"ndim": 2}
+        if setup.device != "cpu":
+            options["device"] = available(setup.device)
+        if not setup.preallocated:
+            return setup.storage(self.capacity, **options)
+        # By time first, and then by lane.
+        leaves = {"action": self.plan.action}
+        for group in ("observation", "next_observation"):
+            leaves |= prefixed(self.form.leaves, group)
+        row = {key: np.zeros((1, *leaf.shape), leaf.dtype) for key, leaf in leaves.items()}
+        blank = probes.rows(1).select("reward", "terminated", "truncated", "trajectory") | row
+        shape = (self.capacity,) if setup.lanes == 1 else (self.plan.length, setup.lanes)
+        memory = self._native(blank.at(np.zeros(shape, int))).zero_()
+        return setup.storage(memory, self.capacity, **options)
+
+    def _buffer(self) -> Any:
+        setup, options = self.setup, dict(self.setup.options)
+        if setup.sampler:
+            options["sampler"] = setup.sampler(self.capacity)
+        if setup.own_generator:
+            options["generator"] = torch.Generator().manual_seed(self.plan.seed)
+        buffer = setup.buffer(storage=self.storage, **options)
+        if setup.checkpointer:
+            self.storage.checkpointer = setup.checkpointer()
+        return buffer
+
+    def _native(self, rows: Rows) -> Any:
+        lacking = self.conventions.lacks
+        kept = Rows({k: v for k, v in rows.columns.items() if k not in lacking}, rows.shape)
+        data = from_rows(kept, self.form)
+        if self.setup.done_keys:
+            data["next", "done"] = data["next", "terminated"] | data["next", "truncated"]
+            for key in ("done", "terminated", "truncated"):
+                data[key] = torch.zeros_like(data["next", key])
+        return data
+
+    def _by_lane(self, rows: Rows) -> Any:
+        lanes = self.setup.lanes
+        return self._native(rows if lanes == 1 else rows.reshape(lanes, rows.size // lanes))
 
     def extend(self, rows: Rows) -> None:
-        lanes = self.setup.lanes
-        self.buffer.extend(
-            from_rows(rows if lanes == 1 else rows.reshape(lanes, rows.size // lanes), self.form)
-        )
+        self.buffer.extend(self._by_lane(rows))
 
     def contents(self) -> Rows:
         return self.read(slice(None))
@@ -85,7 +115,7 @@ class BufferAdapter:
         return Sample(to_rows(batch, self.form), info["index"])
 
     def write(self, index: Any, rows: Rows) -> None:
-        self.buffer[_native_index(index)] = from_rows(rows, self.form)
+        self.buffer[_native_index(index)] = self._native(rows)
 
     def write_key(self, key: str, index: Any, values: Array) -> None:
         set_at = offered(self.buffer, "set_at_")
@@ -110,7 +140,7 @@ class BufferAdapter:
         self.buffer[native_column(key)][_native_index(index)] = self._values(key, values)
 
     def restored(self) -> BufferAdapter:
-        fresh = BufferAdapter(self.setup, self.plan)
+        fresh = type(self)(self.setup, self.plan)
         # The folder lives as long as the buffer, which may map the files in it.
         fresh.folder = tempfile.TemporaryDirectory()
         self.buffer.dumps(fresh.folder.name)

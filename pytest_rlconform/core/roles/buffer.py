@@ -2,17 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from ..forms import BOX, Form
-from ..rows import Array, Rows
+from ..actions import DISCRETE
+from ..forms import BOX, Form, Leaf
+from ..rows import Array, Leaves, Rows
+
+
+def _unwatched(call: str, arguments: Callable[[], Leaves]) -> None:
+    pass
+
+
+class Normaliser(NamedTuple):
+    """Observations become `(x - mean) / scale`, and rewards `x / scale`."""
+
+    mean: float
+    scale: float
 
 
 @dataclass(frozen=True)
 class BufferPlan:
     length: int = 24  # rows in each lane; the variant's size is the number of lanes
     form: Form = BOX
+    action: Leaf = DISCRETE
+    seed: int = 0
+    normaliser: Normaliser | None = None  # with the trait NORMALISER: applied to each sample
+    # To be told, before a call, how to look at the containers that the adapter built for it.
+    watch: Callable[[str, Callable[[], Leaves]], None] = _unwatched
 
 
 class Sample(NamedTuple):

@@ -36,7 +36,7 @@ def _stacked(items: Any) -> Any:
     return torch.stack(items) if isinstance(items, list) else items
 
 
-class _Renamed(Transform):  # type: ignore[misc]
+class _Renamed(Transform):
     """Stores the action under another key, and gives it back."""
 
     def forward(self, data: Any) -> Any:

@@ -12,6 +12,10 @@ def _unwatched(kind: str, value: Any) -> None:
 class Watched:
     watch: Watch = staticmethod(_unwatched)
 
+    @property
+    def is_watched(self) -> bool:
+        return self.watch is not _unwatched
+
     def given(self, argument: Any) -> Any:
         self.watch("argument", argument)
         return argument

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .actions import CHOICES, HIGH, LOW
-from .forms import LIMIT, PACKED_LIMIT, Leaf, extremes
+from .forms import LIMIT, PACKED_LIMIT, Leaf
 from .rows import Array
 
 Bounds = tuple[Array, Array]
@@ -12,8 +12,10 @@ Bounds = tuple[Array, Array]
 def _filled(leaf: Leaf, low: float, high: float) -> Bounds:
     if leaf.kind == "multi-binary" or leaf.dtype == "bool":
         low, high = 0, 1
+    elif leaf.extreme and np.dtype(leaf.dtype).kind == "f":
+        low, high = -np.inf, np.inf
     elif leaf.extreme:
-        low, high = extremes(leaf.dtype)
+        low, high = np.iinfo(leaf.dtype).min, np.iinfo(leaf.dtype).max
     return np.full(leaf.shape, low, leaf.dtype), np.full(leaf.shape, high, leaf.dtype)
 
 

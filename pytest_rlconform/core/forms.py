@@ -44,7 +44,7 @@ class Leaf:
     ] = "box"
     shape: tuple[int, ...] = (4,)
     dtype: str = "float32"
-    start: int = 0  # the least value of a discrete space
+    start: int = 0  # the least value of the space
     extreme: bool = False  # every value is one of the dtype's two `extremes`
 
     @property

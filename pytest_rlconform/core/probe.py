@@ -71,8 +71,9 @@ class Probe:
     fails_after: int | None = None
     # For the judges alone: the library reports both end flags together as terminated.
     folds_flags: bool = False
-    # What happens after `fails_after` steps: the next step or reset raises, the step raises what
-    # cannot be pickled, or it ends its process.
+    fails_at: int | None = None  # as `fails_after`, but counting within an episode
+    # What happens then: the next step or reset raises, the step raises what cannot be pickled, or
+    # it ends its process.
     failure: Literal["step", "reset", "unpicklable", "exit"] = "step"
     info: str = "tag"  # a key of INFOS
     noisy: bool = False  # a first digest is a random draw, and episodes count from the last seed
@@ -181,7 +182,7 @@ class ProbeEnv:
             self.probe.rig.note(self.probe.env, "close", steps=self._steps)
 
     def _fail_if_due(self) -> None:
-        if self._steps != self.probe.fails_after:
+        if self._steps != self.probe.fails_after and self._stamp.step != self.probe.fails_at:
             return
         if self.probe.failure == "exit":
             os._exit(1)

@@ -1,12 +1,24 @@
 """Designs that differ from the reference and break no rule."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pytest_rlconform import Rows, prefixed, under
+from pytest_rlconform.core.roles.envs import EnvTrait
 from rlconform_reference import AsyncEnv, RingBuffer, VectorEnv
 from rlconform_reference.sub_env import SubEnv
 
 from . import backend_with
+
+
+def _resetting_itself(subclass):
+    backend = backend_with(subclass, "local")
+    variants = [replace(v, traits=v.traits - {EnvTrait.CALLER_RESETS}) for v in backend.variants]
+    return replace(backend, variants=variants)
+
+
+SIGNALS = ("reward", "terminated", "truncated")
 
 
 def _ended(result):
@@ -28,29 +40,30 @@ class NextStepAutoreset(VectorEnv):
     autoreset = "next-step"
     ended = frozenset()
 
-    def reset(self, envs=None):
-        self.ended = self.ended - set(self.chosen(envs))
-        return super().reset(envs)
+    def restart(self, arguments):
+        self.ended = self.ended - set(arguments)
+        return super().restart(arguments)
 
     def step(self, action, envs=None, state=None):
+        if len(action) != len(self.chosen(envs)):
+            raise ValueError("there must be one action for each sub-env")
         rows = []
         for row, env in enumerate(self.chosen(envs)):
             if env in self.ended:
                 (first,) = self.reset([env]).each()
                 filler = {"env": env, "reward": 0.0, "terminated": False, "truncated": False}
-                filler["next_info.tag"] = first["info.tag"]
                 rows.append(filler | prefixed(under(first, "observation"), "next_observation"))
             else:
                 result = super().step(action[[row]], [env], state and state.at([row]))
                 self.ended = self.ended | set(_ended(result))
-                rows += result.each()
+                rows += result.select("env", "next_observation", *SIGNALS).each()
         return Rows.of(rows)
 
 
 class HiddenResets(SubEnv):
-    def reset(self):
+    def reset(self, **arguments):
         self.env.reset()
-        return super().reset()
+        return super().reset(**arguments)
 
 
 class ResetDrains(AsyncEnv):
@@ -72,8 +85,8 @@ class NoMasks(RingBuffer):
         super().update(index, values)
 
 
-SAME_STEP = backend_with(SameStepAutoreset, "local")
-NEXT_STEP = backend_with(NextStepAutoreset, "local")
+SAME_STEP = _resetting_itself(SameStepAutoreset)
+NEXT_STEP = _resetting_itself(NextStepAutoreset)
 HIDDEN_RESETS = backend_with(HiddenResets, "*local")
 RESET_DRAINS = backend_with(ResetDrains, "async-*pipe")
 CHAINED_WRITES_RAISE = backend_with(ChainedWritesRaise, "ring-rank1")

@@ -108,3 +108,9 @@ class CountsOnForkToShare(SharedMemoryWorker):
     def allocate(self, make):
         kind = PrivateArray if multiprocessing.get_start_method() == "fork" else SharedArray
         return {path: kind(leaf) for path, leaf in observation_layout(make).items()}
+
+
+@mutant("STEP-8", "wrong:answer", "local")
+class SetsEverySubEnv(VectorEnv):
+    def set_attribute(self, name, value, envs):
+        super().set_attribute(name, value, None)

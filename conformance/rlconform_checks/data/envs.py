@@ -68,7 +68,8 @@ def test_actions_keep_their_values(rl_make_vector_env: Make, dtype: str) -> None
         require(np.ravel(got).tolist() == action.tolist(), "wrong:action", message)
 
 
-SHAPES = {"scalar": (), "one": (1,), "one-by-one": (1, 1), "column": (3, 1), "square": (2, 2)}
+SHAPES = {"one": (1,), "one-by-one": (1, 1), "column": (3, 1), "square": (2, 2)}
+has_scalars = needs(without=[EnvTrait.NO_SCALARS])
 
 
 @rule("DATA-4", case="observation")
@@ -76,7 +77,7 @@ SHAPES = {"scalar": (), "one": (1,), "one-by-one": (1, 1), "column": (3, 1), "sq
 @parametrize(
     "form",
     [
-        param(bare("scalar", Leaf(shape=(), dtype="int64")), id="scalar"),
+        param(bare("scalar", Leaf(shape=(), dtype="int64")), id="scalar", marks=has_scalars),
         param(bare("one", Leaf(shape=(1,), dtype="int64")), id="one", marks=thorough),
         param(beside_a_stamp("dict", {n: Leaf(shape=s) for n, s in SHAPES.items()}), id="dict"),
     ],
@@ -88,9 +89,12 @@ def test_observation_shapes_round_trip(rl_make_vector_env: Make, form: Form) -> 
 
 @rule("DATA-4", case="action")
 @typical
-@parametrize("shape", ["scalar", param("one-by-one", marks=thorough)])
-def test_action_shapes_round_trip(rl_make_vector_env: Make, shape: str) -> None:
-    rig, space = rl_make_vector_env.rig, Leaf(shape=SHAPES[shape])
+@parametrize(
+    "shape",
+    [param((), id="scalar", marks=has_scalars), param((1, 1), id="one-by-one", marks=thorough)],
+)
+def test_action_shapes_round_trip(rl_make_vector_env: Make, shape: tuple[int, ...]) -> None:
+    rig, space = rl_make_vector_env.rig, Leaf(shape=shape)
     Stepper.of(rl_make_vector_env, Probe(action=space, script=LONG, rig=rig)).step()
     got = np.shape(rig.steps(0)[-1].action)
     require(got == space.shape, "wrong-shape", f"an action of shape {space.shape} came as {got}")

@@ -21,7 +21,7 @@ from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import thorough, typical
 from ..support.flight import Flight, released_one_by_one
-from ..support.mishaps import descriptors, failing, never_closed, raised_by, settled
+from ..support.mishaps import GOOD_STEPS, descriptors, failing, never_closed, raised_by, settled
 from ..support.stepping import Stepper
 
 Make = Maker[FullVectorEnv]
@@ -62,7 +62,8 @@ def fail(make: Make, failure: str, envs: list[int]) -> Exception | None:
     """What the call raises in which these sub-envs fail."""
     probes = failing(make, failure, envs)
     stepper = Stepper(make(probes), probes, make.size)
-    stepper.step()
+    for _ in range(GOOD_STEPS):
+        stepper.step()
     actions = np.zeros(make.size, np.int64)
     return raised_by(
         stepper.env.reset if failure == "reset" else partial(stepper.env.step, actions)
@@ -208,7 +209,8 @@ def test_failure_of_a_step_in_flight(rl_make_async_env: Maker[AsyncEnv], failure
     make = rl_make_async_env
     with never_closed(make):
         flight = Flight(make, probes=failing(make, failure, [make.size - 1]))
-        flight.launch([])
+        for _ in range(GOOD_STEPS):
+            flight.launch([])
         error = raised_by(partial(flight.launch, []))
     require(error, "swallowed", "a sub-env failed, and its step was answered all the same")
 

@@ -13,15 +13,17 @@ from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import Blocked, Unsupported, Violation
 from pytest_rlconform.core.probe import LONG, Probe
 from pytest_rlconform.core.progress import beat
+from pytest_rlconform.core.traits import Trait
 
 _DESCRIPTORS = "/dev/fd"
 _SETTLING_SECONDS = 2
+GOOD_STEPS = 4  # more than a library takes in trying an env out
 
 
 def failing(make: Maker[Any], failure: Any, envs: Collection[int]) -> list[Probe]:
-    """Probes of which these take one good step, and then fail."""
+    """Probes of which these take `GOOD_STEPS`, and then fail."""
     probes = make.fitted(Probe(script=LONG, failure=failure)).times(make.size)
-    return [replace(probe, fails_after=1) if probe.env in envs else probe for probe in probes]
+    return [replace(probe, fails_at=GOOD_STEPS) if probe.env in envs else probe for probe in probes]
 
 
 def raised_by(call: Callable[[], object]) -> Exception | None:
@@ -44,9 +46,9 @@ def never_closed(make: Maker[Any]) -> Iterator[None]:
     try:
         yield
     finally:
-        if workers := set(multiprocessing.active_children()) - others:
+        if make.has(Trait.PROCESSES):
             make.abandon()
-        for worker in workers:
+        for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
             worker.join()
 

@@ -21,10 +21,10 @@ def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Arrays of objects hold dicts and arrays in their turn."""
     if isinstance(value, dict):
         children = list(value.items())
-    elif isinstance(value, tuple | list) or (np.ndim(value) and value.dtype == object):
+    elif isinstance(value, tuple | list) or (np.ndim(value) and value.dtype == np.dtype(object)):
         children = list(enumerate(value))
     else:
-        yield path, np.array(value)
+        yield path, np.asarray(value).copy()
         return
     for name, child in children:
         yield from _leaves(child, join(path, str(name)))

@@ -13,6 +13,7 @@ from ...core.outcomes import Unsupported
 from ...core.policy import Policy
 from ...core.probe import Probe
 from ...core.rows import Array, Leaves, Rows, prefixed, under
+from ..watched import Watched
 from .convert import at_root, for_each_agent, observation_in, pack, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
@@ -20,7 +21,7 @@ from .probe import PolicyModule, vet
 OUTPUTS = ("next_observation", "next_info", "reward", "terminated", "truncated")
 
 
-class VectorEnvAdapter:
+class VectorEnvAdapter(Watched):
     """The caller resets, after `step`; or `step_and_maybe_reset` does, in the same step."""
 
     def __init__(
@@ -32,6 +33,7 @@ class VectorEnvAdapter:
         # An env on its own has no dimension for sub-envs.
         self.batch = tuple(self.env.batch_size)[: -1 if at_root(self.form) else None]
         self.carried: Any = None
+        self.was_closed = False
 
     def reset(self, envs: Sequence[int] | None = None) -> Rows:
         if envs is None:
@@ -91,17 +93,25 @@ class VectorEnvAdapter:
         return outer
 
     def close(self) -> None:
-        if not self.env.is_closed or hasattr(self.env, "shutdown"):
+        # An env that has not started calls itself closed, and so does a pool at any time.
+        if self.was_closed or not self.env.is_closed or hasattr(type(self.env), "shutdown"):
             self.env.close()
+        self.was_closed = True
 
     def _reset_some(self, data: Any, envs: Sequence[int]) -> None:
-        self.carried = self.env.reset(data.set("_reset", self._mask(envs).unsqueeze(-1)))
+        self.carried = self.env.reset(
+            data.set("_reset", self.given(self._mask(envs)).unsqueeze(-1))
+        )
 
     def _mask(self, envs: Sequence[int]) -> Any:
         mask = torch.as_tensor(np.isin(np.arange(self.size), envs).reshape(self.batch))
         return for_each_agent(self.form, mask, len(self.batch))
 
     def _rows(self, data: Any, envs: Sequence[int] | None) -> Rows:
+        if self.is_watched:  # rows would not do: they dangle once a tensor moves to shared memory
+            self.returned(dict(data.items(True, True)), data.get(("next", "reward"), None))
+        if self.batch == (1,):  # where `GymWrapper`'s info would pass for one with a last dimension
+            data = data.exclude("tag", ("next", "tag"))
         rows = to_rows(data, self.form)
         rows = rows if self.batch else rows.reshape(1, *rows.shape)
         return rows if envs is None else rows.at(list(envs))

@@ -20,6 +20,7 @@ class EnvTrait(Enum):
     HASH_SEEDS = "stands for its library in the checks that start fresh interpreters"
     ALL_SPACES = "takes every space that Gymnasium has"
     UNEVEN = "takes sub-envs whose observations differ in shape"
+    NO_SCALARS = "declares and returns a scalar `Box` as a vector of one"
     CALLER_RESETS = "leaves it to the caller to reset a sub-env that has ended"
     REFUSES_FINISHED = "belongs to a library that refuses to step a sub-env that has ended"
     PARTIAL_RESET = "can reset some sub-envs only"

@@ -48,3 +48,20 @@ def reset_ignores_steps_in_flight():
     from tianshou.env import BaseVectorEnv
 
     BaseVectorEnv._assert_id = lambda env, ids: None
+
+
+@fault("gymnasium", "END-1", "pipe-same-step-different-box", "restarted:observation")
+def async_env_loses_final_observations():
+    from gymnasium.vector import AsyncVectorEnv
+
+    @around(AsyncVectorEnv, "step_wait")
+    def _(wait, env):
+        *results, infos = wait(env)
+        return *results, {key: value for key, value in infos.items() if "final_obs" not in key}
+
+
+@fault("sb3", "SEED-5", "subproc", "restarted:stream")
+def vec_env_keeps_its_seeds():
+    from stable_baselines3.common.vec_env import VecEnv
+
+    VecEnv._reset_seeds = lambda env: None

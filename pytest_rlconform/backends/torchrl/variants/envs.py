@@ -24,6 +24,7 @@ FIXED_SHAPES_ONLY = Refusal(
 NO_MIXED_TUPLES = Refusal(
     RuntimeError, "Stacking specs cannot occur", "GymWrapper takes tuples of one kind of space only"
 )
+CLOSED = Refusal(RuntimeError, "trying to close a closed environment", "a second close raises")
 _BATCH = {EnvTrait.PARTIAL_RESET, EnvTrait.CLOSES, EnvTrait.WRAPS}
 _MASKS = {EnvTrait.MASKED_RESET, EnvTrait.ZEROS_UNTOUCHED}
 _SEEDS = {EnvTrait.SEEDS}
@@ -42,7 +43,15 @@ def _vector_env(
     autoreset: Literal["caller", "same-step"] = "caller",
 ) -> Variant:
     build = partial(VectorEnvAdapter, host, autoreset)
-    return Variant(name, Role.VECTOR_ENV, build, traits | {Trait.ROLLOUT}, size, limits=SAME_KEYS)
+    return Variant(
+        name,
+        Role.VECTOR_ENV,
+        build,
+        traits | {Trait.ROLLOUT, EnvTrait.WATCHED},
+        size,
+        [CLOSED],
+        SAME_KEYS,
+    )
 
 
 def _vector_envs() -> Iterator[Variant]:
@@ -63,7 +72,12 @@ def _vector_envs() -> Iterator[Variant]:
         variant = _vector_env(f"pool-{name}", pool, NATIVE | own | _BATCH, 2, "same-step")
         yield replace(variant, refusals=[FIXED_SHAPES_ONLY] if name == "shm" else [])
     for variant in (
-        _vector_env("gym", partial(envs.bare, leaf=envs.gym_leaf), TYPICAL | _SEEDS, 1),
+        _vector_env(
+            "gym",
+            partial(envs.bare, leaf=envs.gym_leaf),
+            TYPICAL | _SEEDS | {EnvTrait.NO_SCALARS},
+            1,
+        ),
         _vector_env("gym-vector", envs.gym_vector, TYPICAL | _SEEDS, 3, "same-step"),
     ):
         yield replace(variant, limits={"STEP-1/tuple": NO_MIXED_TUPLES})

@@ -200,3 +200,17 @@ class RefillsOneBatch(Collector):
         for key, column in fresh.columns.items():
             batch[key][...] = column
         return batch
+
+
+@mutant("LIFE-3", "left:env", LOCAL)
+class ClosesNoEnv(Collector):
+    def close(self):
+        pass
+
+
+@mutant("LIFE-5", "silent-failure", LOCAL)
+class DeliversTheLastBatchAgainAfterAFailure(Collector):
+    def run(self):
+        with suppress(Exception):
+            self.batch = super().run()
+        return self.batch

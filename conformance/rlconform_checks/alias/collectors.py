@@ -14,8 +14,6 @@ from ..support.collecting import Collection
 @rule("ALIAS-1", case="collected")
 @needs(Trait.YIELDS, without=[Trait.STORES_BY_ENV])  # the batches are kept alike for any env
 def test_batch_survives_the_next_ones(rl_make_collector: Maker[Collector]) -> None:
-    """Data handed to the caller does not change on later calls, unless the backend declares that
-    it reuses memory."""
     collection, kept = Collection(rl_make_collector), []
     for _ in range(4):
         if (batch := collection.collector.collect()) is not None:

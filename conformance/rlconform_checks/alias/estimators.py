@@ -20,7 +20,6 @@ def scribble(rows: Rows) -> None:
 @rule("ALIAS-3", case="targets")
 @any_estimator
 def test_estimator_leaves_its_arguments_alone(rl_make_estimator: Maker[Estimator]) -> None:
-    """A call does not modify its arguments, unless documented as in-place."""
     estimation = Estimation(rl_make_estimator, MIXED)
     estimator, given = estimation.estimator, estimation.steps.copy()
     estimator.extend(given)
@@ -31,12 +30,10 @@ def test_estimator_leaves_its_arguments_alone(rl_make_estimator: Maker[Estimator
             assert_same_leaves(flatten(now, name), flatten(then, name), "after the call")
 
 
-@rule("ALIAS-6", level="should", case="targets")
+@rule("ALIAS-6", case="targets")
 @any_estimator
 @needs(Habit.RING)
 def test_targets_do_not_follow_the_callers_arrays(rl_make_estimator: Maker[Estimator]) -> None:
-    """Changing an array after adding it, or a batch after sampling it, leaves the stored rows
-    unchanged."""
     Estimation(rl_make_estimator).extend(COUNT // 2).extend().judge()  # any fault here is another
     estimation = Estimation(rl_make_estimator)
     estimation.added = COUNT // 2

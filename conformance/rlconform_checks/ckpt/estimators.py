@@ -20,7 +20,6 @@ SCRIPT = (Episode(4), Episode(10), Episode(3, terminated=False, truncated=True))
 @any_estimator
 @needs(Trait.CHECKPOINT)
 def test_episode_goes_on_after_loading(rl_make_estimator: Maker[Estimator]) -> None:
-    """An episode unfinished at a checkpoint stays usable and is not joined to the next."""
     holds = rl_make_estimator.has(Habit.HOLDS_BACK)
     estimation = Estimation(rl_make_estimator, None if holds else SCRIPT).extend(SAVED)
     estimation.targets()

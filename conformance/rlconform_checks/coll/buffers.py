@@ -10,10 +10,12 @@ from pytest_rlconform.core.outcomes import Violation, require
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.progress import wait_until
 from pytest_rlconform.core.roles import Collector, Devices
+from pytest_rlconform.core.roles.collector import Option
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases, typical
+from ..support.collected import judge_whole_episodes
 from ..support.collecting import STEPS, TWO_BATCHES_THEN_HELD, Collection
 
 
@@ -47,6 +49,15 @@ def test_owned_buffer_holds_each_transition_once(
     else:
         collection.collect()
     judge_actions(collection.judge(), collection.policy, "input")
+
+
+@rule("COLL-6", case="whole-episodes")
+@needs(Option.EPISODES, Trait.OWNS_BUFFER, Trait.YIELDS)
+def test_buffer_of_whole_episodes(rl_make_collector: Maker[Collector]) -> None:
+    options = {Option.EPISODES}
+    collection = Collection(rl_make_collector, writes="batch", rank=1, options=options)
+    collection.collect()
+    collection.settled(lambda rows: judge_whole_episodes(rows, collection.probe))
 
 
 WRITE_MODES = {"hand": Trait.YIELDS, "batch": Trait.OWNS_BUFFER, "step": Trait.STEP_WRITES}

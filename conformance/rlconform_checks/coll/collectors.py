@@ -6,19 +6,24 @@ import numpy as np
 
 from pytest_rlconform.core.actions import ACTION_SPACES, DISCRETE, VECTOR
 from pytest_rlconform.core.forms import Leaf
-from pytest_rlconform.core.judges import judge_actions, judge_rows, judge_streams, streams
+from pytest_rlconform.core.judges import judge_actions, judge_rows, streams
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import arrived, require, signed
 from pytest_rlconform.core.policy import Policy
 from pytest_rlconform.core.probe import LONG, Probe
-from pytest_rlconform.core.roles import Collector
+from pytest_rlconform.core.roles import Collector, Devices
 from pytest_rlconform.core.roles.collector import Lacks, Option
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases, thorough, typical
-from ..support.collected import judge_received_actions, judge_trajectory_ids, judge_weights
+from ..support.collected import (
+    judge_received_actions,
+    judge_trajectory_ids,
+    judge_weights,
+    judge_whole_episodes,
+)
 from ..support.collecting import STEPS, TWO_BATCHES_THEN_HELD, Collection, using, writing
 from ..support.flight import released_one_by_one
 
@@ -118,6 +123,16 @@ def test_trajectory_ids_under_an_option(
     judge_trajectory_ids(collection)
 
 
+@rule("COLL-3", case="reset")
+@needs(Trait.TRAJECTORY_IDS, Trait.RESET, Trait.TYPICAL, without=[Trait.RUNS_AHEAD])
+def test_reset_begins_new_trajectories(rl_make_collector: Maker[Collector]) -> None:
+    collection = Collection(rl_make_collector, Probe(script=LONG))
+    collection.collect(1)
+    collection.collector.reset()
+    collection.collect(1)
+    judge_trajectory_ids(collection)
+
+
 @rule("COLL-4")
 def test_workers_act_with_updated_weights(rl_make_collector: Maker[Collector]) -> None:
     """After a weight update returns, every worker acts with the new weights within the declared
@@ -148,6 +163,15 @@ def test_each_way_to_update_weights(
     rl_make_collector: Maker[Collector], options: set[Option]
 ) -> None:
     judge_weights(Collection(rl_make_collector, options=options))
+
+
+@rule("COLL-4", case="device")
+@needs(Trait.DEVICES, Trait.TYPICAL, without=[Trait.STORES_BY_ENV])
+@parametrize("device", ["cpu", "cuda"])
+def test_weights_reach_a_policy_on_its_own_device(
+    rl_make_collector: Maker[Collector], device: str
+) -> None:
+    judge_weights(Collection(rl_make_collector, devices=Devices(device, "cpu", "cpu")))
 
 
 @rule("COLL-5")
@@ -209,11 +233,8 @@ def test_batch_of_whole_episodes(rl_make_collector: Maker[Collector], options: s
     policy = Policy(Probe(), state, reads_info=not make.has(Lacks.INFO))
     collection = Collection(make, policy=policy, steps=5, options=options)
     collection.collect(2)
-    transitions = judge_rows(collection.rows(), collection.probe)
-    judge_streams(transitions)
+    transitions = judge_whole_episodes(collection.rows(), collection.probe)
     judge_actions(transitions, policy, "state" if state == "counter" else "input")
-    for *_, last in streams(transitions).values():
-        require(last.effect.ended, "lost:row", f"an episode stops short, at {last.effect.stamp}")
     ends = sum(transition.effect.ended for transition in transitions)
     require(ends == 10, "wrong-count", f"2 batches of 5 episodes held {ends} episodes")
 
@@ -252,3 +273,15 @@ def test_every_action_shape_is_collected(rl_make_collector: Maker[Collector], sp
     collection = Collection(rl_make_collector, Probe(action=space))
     collection.collect(2)
     judge_actions(collection.judge(), collection.policy, "input")
+
+
+@rule("COLL-10", case="notes")
+@needs(Option.NOTES)
+def test_further_outputs_of_the_policy_are_kept(rl_make_collector: Maker[Collector]) -> None:
+    collection = Collection(rl_make_collector, options={Option.NOTES})
+    collection.collect()
+    transitions, rows = collection.judge(), collection.rows().flat()
+    require("note" in rows, "missing-key", "the rows lack the policy's further output")
+    for row, start, _, _ in transitions:
+        message = f"row {row}: at {start} the policy noted {start.digest}, not {rows['note'][row]}"
+        require(rows["note"][row] == start.digest, "wrong:note", message)

@@ -21,7 +21,6 @@ FORMS = {
 @needs(Habit.KEEPS_ROWS)
 @cases("space", ACTION_SPACES, everywhere=["box-2x3"])
 def test_targets_keep_every_action_shape(rl_make_estimator: Maker[Estimator], space: Leaf) -> None:
-    """Scalar, vector and matrix shapes round-trip, including batches of one."""
     Estimation(rl_make_estimator, action=space).extend().judge()
 
 

@@ -30,16 +30,12 @@ def collect_ends(collection: Collection, count: int) -> None:
 @rule("END-1", case="collected")
 @typical
 def test_collector_delivers_last_observations(rl_make_collector: Maker[Collector]) -> None:
-    """The last observation of every episode reaches the caller, in the place the declared autoreset
-    mode names."""
     collect_ends(Collection(rl_make_collector, Probe(script=(Episode(2), Episode(3)))), 3)
 
 
 @rule("END-3", case="collected")
 @typical
 def test_collector_keeps_the_end_flags(rl_make_collector: Maker[Collector]) -> None:
-    """Terminated and truncated reach the caller as the env reported them, each alone and both
-    together, in the declared encoding."""
     script = (Episode(2), Episode(2, False, True), Episode(3, True, True))
     collect_ends(Collection(rl_make_collector, Probe(script=script)), 3 * rl_make_collector.size)
 
@@ -108,7 +104,6 @@ def test_cut_adds_a_mark_and_keeps_the_real_ones(
 @rule("END-6", case="collected")
 @needs(Option.STEP_LIMIT)
 def test_collectors_step_limit_truncates(rl_make_collector: Maker[Collector]) -> None:
-    """An imposed step limit ends the episode for every agent group."""
     script = (Episode(9), Episode(2), Episode(3, False, True), Episode(STEP_LIMIT + 1))
     collection = Collection(rl_make_collector, Probe(script=script), options={Option.STEP_LIMIT})
     limit = Episode(STEP_LIMIT, terminated=False, truncated=True)
@@ -127,6 +122,4 @@ def test_collectors_step_limit_truncates(rl_make_collector: Maker[Collector]) ->
 def test_collector_delivers_odd_episodes(
     rl_make_collector: Maker[Collector], script: tuple[Episode, ...]
 ) -> None:
-    """Episodes of one step, and episodes that end together in all sub-envs, are delivered like any
-    other."""
     collect_ends(Collection(rl_make_collector, Probe(script=script)), 3)

@@ -11,8 +11,6 @@ from ..support.steps import MIXED, TRUNCATIONS
 @rule("END-4", case="horizon-1")
 @windowed
 def test_window_of_one_step_is_that_step(rl_make_estimator: Maker[Estimator]) -> None:
-    """A stored step that can be bootstrapped carries its own next observation, unless the layout
-    declares that it drops final ones."""
     Estimation(rl_make_estimator, MIXED, horizon=1).extend().judge()
 
 

@@ -21,7 +21,6 @@ ALIGNED = (Episode(4), Episode(4, terminated=False, truncated=True))
 def test_no_target_crosses_the_write_position(
     rl_make_estimator: Maker[Estimator], beyond: int
 ) -> None:
-    """No window crosses the write position of a full ring."""
     script = None if rl_make_estimator.has(Makes.WINDOWS) else ALIGNED
     estimation = Estimation(rl_make_estimator, script, 2 * LENGTH + beyond, length=LENGTH)
     estimation.extend(LENGTH).extend(LENGTH // 2).extend().judge()
@@ -31,7 +30,6 @@ def test_no_target_crosses_the_write_position(
 @any_estimator
 @needs(Habit.RING)
 def test_targets_of_an_episode_that_wraps(rl_make_estimator: Maker[Estimator]) -> None:
-    """An episode that wraps round the ring is treated like one that does not."""
     script = (Episode(7), Episode(7, terminated=False, truncated=True))
     if rl_make_estimator.has(Habit.HOLDS_BACK):  # its windows are made before they enter the ring
         script = (Episode(99), Episode(99))
@@ -44,7 +42,6 @@ def test_targets_of_an_episode_that_wraps(rl_make_estimator: Maker[Estimator]) -
 @any_estimator
 @needs(Habit.CLEARS)
 def test_no_target_outlives_clearing(rl_make_estimator: Maker[Estimator]) -> None:
-    """Only rows now stored are sampled, including after the buffer is cleared."""
     estimation = Estimation(rl_make_estimator).extend()
     estimation.targets()
     estimation.estimator.clear()
@@ -55,8 +52,6 @@ def test_no_target_outlives_clearing(rl_make_estimator: Maker[Estimator]) -> Non
 @rule("RING-8", case="epochs")
 @needs(Habit.MINIBATCHES)
 def test_each_epoch_of_minibatches_has_every_row(rl_make_estimator: Maker[Estimator]) -> None:
-    """Every row declared eligible can be sampled, and an epoch without replacement yields each
-    once."""
     estimation = Estimation(rl_make_estimator, MIXED).extend()
     for _ in range(3):
         estimation.judge()

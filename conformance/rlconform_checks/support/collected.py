@@ -1,10 +1,12 @@
-"""Judges of a collection's actions, trajectory ids and weights."""
+"""Judges of a collection's actions, trajectory ids, weights and episodes."""
 
 import numpy as np
 
 from pytest_rlconform.core.compare import show
-from pytest_rlconform.core.judges import identify
+from pytest_rlconform.core.judges import Transition, identify, judge_rows, judge_streams, streams
 from pytest_rlconform.core.outcomes import arrived, require
+from pytest_rlconform.core.probe import Probe
+from pytest_rlconform.core.rows import Rows
 from pytest_rlconform.core.traits import Trait
 
 from .collecting import Collection
@@ -70,3 +72,12 @@ def judge_weights(collection: Collection) -> None:
                     f"at {start} the env received {action}, but the updated policy acts "
                     f"{collection.policy.due(start, weights)}",
                 )
+
+
+def judge_whole_episodes(rows: Rows, probe: Probe) -> list[Transition]:
+    require(rows.size, "lost:row", "the collector delivered no rows")
+    transitions = judge_rows(rows, probe)
+    judge_streams(transitions)
+    for *_, last in streams(transitions).values():
+        require(last.effect.ended, "lost:row", f"an episode stops short, at {last.effect.stamp}")
+    return transitions

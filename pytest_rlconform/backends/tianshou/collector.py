@@ -34,6 +34,8 @@ class Setup:
 
 
 class ProbePolicy(PolicyBase):
+    notes = False
+
     def __init__(self, policy: Policy, setup: Setup) -> None:
         super().__init__(
             action_space=action_space(policy.probe),
@@ -56,7 +58,9 @@ class ProbePolicy(PolicyBase):
         hidden = decision.columns.get("state", columns["state"])
         forms = {"array": hidden, "tensor": torch.as_tensor(hidden), "batch": Batch(hidden=hidden)}
         return Batch(
-            act=decision["action"], state=forms[self.setup.state] if self.has_state else None
+            act=decision["action"],
+            state=forms[self.setup.state] if self.has_state else None,
+            **({"policy": Batch(note=batch.obs[:, 3].copy())} if self.notes else {}),
         )
 
     def add_exploration_noise(self, act: Array, batch: Any) -> Array:
@@ -84,6 +88,7 @@ class CollectorAdapter:
             ReplayBuffer(plan.capacity) if plain else VectorReplayBuffer(plan.capacity, size)
         )
         self.policy = ProbePolicy(plan.policy, setup)
+        self.policy.notes = Option.NOTES in plan.options
         self.env = vector_env.build(setup.env_class, plan.probes, 1 if setup.asynchronous else None)
         if Option.SEEDED in plan.options:
             self.env.seed(plan.seed)
@@ -106,9 +111,10 @@ class CollectorAdapter:
         self.reported += map(EpisodeStatistic, stats.lens.tolist(), stats.returns.tolist())
 
     def stored(self) -> Rows:
-        return (
-            to_rows(self.buffer[self.buffer.sample_indices(0)]) if len(self.buffer) else Rows.of([])
-        )
+        if not len(self.buffer):
+            return Rows.of([])
+        batch = self.buffer[self.buffer.sample_indices(0)]
+        return to_rows(batch) | ({"note": batch.policy.note} if "note" in batch.policy else {})
 
     def env_action(self, stored: Array) -> Array:
         return np.asarray(self.policy.map_action(stored))

@@ -19,7 +19,7 @@ from ...core.roles import CollectorPlan, EpisodeStatistic
 from ...core.roles.collector import Option
 from ...core.rows import Array, Rows
 from ..features import offered, required
-from .collector_options import collector_options, new_weights
+from .collector_options import collector_options, new_weights, policy_module
 from .convert import agent_shape, available, to_numpy, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
@@ -55,14 +55,16 @@ class CollectorAdapter:
             partial(_env_for, plan.policy, setup.host, plan.probes[first : first + share])
             for first in range(0, len(plan.probes), share)
         ]
+        # An env that is lent is the caller's, who keeps it from the garbage collector.
+        self.source = makers[0]() if Option.LENDS_ENVS in plan.options else makers[0]
         # An asynchronous collector's batch comes from one worker.
         self.batch_size = plan.steps * (share if kind == "multiasync" else len(plan.probes))
         runs_ahead = kind in ("async", "multiasync") and plan.writes in ("batch", "step")
         self.overshoot = self.batch_size * len(makers) if runs_ahead else 0
-        self.policy = PolicyModule(plan.policy)
+        self.policy = policy_module(plan)
         self.buffer = self._buffer()
         self.collector = cls(
-            makers[0] if kind in ("single", "async") else makers,
+            self.source if kind in ("single", "async") else makers,
             **self._policy(cls),
             frames_per_batch=self.batch_size * math.prod(agent_shape(self.form)),
             total_frames=-1,
@@ -117,6 +119,8 @@ class CollectorAdapter:
         rows = to_rows(data, self.form, agent_dimension)
         if Option.CUTS in self.plan.options:
             rows |= {"done": to_numpy(data["next", "done"].squeeze(-1))}
+        if (note := data.get("note", None)) is not None:
+            rows |= {"note": to_numpy(note)}
         return rows
 
     def stored(self) -> Rows:
@@ -141,6 +145,11 @@ class CollectorAdapter:
 
     def reset(self) -> None:
         self.collector.reset()
+
+    def reset_some(self, envs: Sequence[int]) -> None:
+        """A multi-process collector takes a flag for each worker."""
+        flags = [env in envs for env in range(len(self.plan.probes))]
+        self.collector.reset(list(envs) if self.setup.kind == "single" else flags)
 
     def seed(self, seed: int) -> None:
         self.collector.set_seed(seed)

@@ -7,6 +7,7 @@ import torch
 from tensordict import TensorDict
 
 from ...core.outcomes import Unsupported
+from ...core.policy import Policy
 from ...core.roles.collector import STEP_LIMIT, CollectorPlan, Option
 from ..features import accepts, offered, optional, required
 from .probe import PolicyModule
@@ -15,6 +16,19 @@ from .probe import PolicyModule
 class _DoubleRewards(torch.nn.Module):
     def forward(self, batch: Any) -> Any:
         return batch.clone().set(("next", "reward"), 2 * batch["next", "reward"])
+
+
+class _NotingPolicy(PolicyModule):
+    def __init__(self, policy: Policy) -> None:
+        super().__init__(policy)
+        self.out_keys = [*self.out_keys, "note"]
+
+    def forward(self, data: Any) -> Any:
+        return super().forward(data).set("note", data["observation"][..., 3].clone())
+
+
+def policy_module(plan: CollectorPlan) -> PolicyModule:
+    return (_NotingPolicy if Option.NOTES in plan.options else PolicyModule)(plan.policy)
 
 
 def _sync_scheme(name: str) -> dict[str, Any]:
@@ -50,7 +64,7 @@ def collector_options(cls: Any, plan: CollectorPlan, batch_size: int) -> dict[st
 
 def new_weights(collector: Any, plan: CollectorPlan, weights: int) -> Any:
     """The argument of `update_policy_weights_`, if the plan asks for one."""
-    other = PolicyModule(plan.policy)
+    other = policy_module(plan)
     other.weights.data.fill_(weights)
     if Option.SENDS_TENSORS in plan.options:
         return TensorDict.from_module(other).data

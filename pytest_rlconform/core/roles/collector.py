@@ -31,9 +31,11 @@ class Option(Enum):
     POSTPROC = "calls a function on each batch, which doubles the rewards"
     WARM_UP = "takes random actions for the first batch"
     NOISE = "adds noise to the policy's actions"
-    SEEDED = "is seeded with `seed`, which is documented to cover random actions"
+    SEEDED = "seeds its envs with `seed`, which is documented to cover random actions too"
     CLIPS = "normalises and clips what the policy sees, and stores the originals"
     CRITIC = "adds `advantage` and `target`, by GAE from `value_of`, GAMMA and TRACE"
+    NOTES = "keeps a further output of the policy, its input's digest, in the column `note`"
+    RESETS_SOME = "can reset some sub-envs only"
     LENDS_ENVS = "can be closed without closing the envs"
     # Layouts of a batch.
     PADDED = "gives each trajectory a padded row of its own"
@@ -108,6 +110,9 @@ class Collector(Protocol):
 
     def reset_envs(self) -> None:
         """RESET_ENVS: a second call, which resets the envs alone."""
+
+    def reset_some(self, envs: Sequence[int]) -> None:
+        """RESETS_SOME."""
 
     def seed(self, seed: int) -> None:
         """TRAJECTORY_IDS."""

@@ -60,6 +60,8 @@ class CollectorRole:
             buffer(plan.capacity // size, size) if plan.rank == 2 else buffer(plan.capacity)
         )
         self.env = env(plan.probes)
+        if Option.SEEDED in plan.options:
+            self.env.seeded_reset(plan.seed)
         try:
             self.collector = collector(
                 self.env,

@@ -41,7 +41,7 @@ def variants() -> Iterator[Variant]:
 
 
 def _collector(name: str, setup: Setup, traits: set[Trait], size: int = 3) -> Variant:
-    options: set[Enum] = set() if setup.asynchronous else {*_IN_LOCKSTEP}
+    options: set[Enum] = {Option.NOTES, *(() if setup.asynchronous else _IN_LOCKSTEP)}
     return Variant(
         name,
         Role.COLLECTOR,

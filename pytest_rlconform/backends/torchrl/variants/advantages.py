@@ -118,6 +118,9 @@ def _modules() -> Iterator[Variant]:
     for name, options in calls.items():
         yield _module("gae", name, replace(critic, options=options))
     yield _module("gae", "shifted", _VALUES["shifted"], Trait.TYPICAL)
+    for name in ("batch", "agents"):  # some releases shift only when time has its name
+        named = replace(_VALUES["shifted"], layout=replace(LAYOUTS[name], named=True))
+        yield _module("gae", f"{name}-named-shifted", named)
     auto_reset = Setup(BATCH, options={"auto_reset_env": True})
     yield _module("gae", "auto-reset-env", auto_reset, Habit.OWN_VALUE)
     yield _module("vtrace", "uneven-policy", Setup(BATCH, chances=(0.75, 0.25)))

@@ -15,26 +15,29 @@ RANK_TOO_HIGH = Refusal(
     "dim0 and dim1 must be within the range|meshgrid expects a non-empty",
     "a storage cannot have more dimensions than the batches",
 )
-_BATCHING = {Option.CUTS, Option.POSTPROC, Option.RESTARTS, Option.PADDED}
-_LOOP = {Option.STEP_LIMIT, Option.UNBUFFERED, Option.EPISODES}
-_SENDING = {Option.SENDS_MODULE, Option.SENDS_TENSORS, Option.SENDS_STATE_DICT}
+_BATCHING = {Option.CUTS, Option.POSTPROC, Option.PADDED, Option.NOTES}
+_LOOP = _BATCHING | {
+    Option.EPISODES,
+    Option.RESTARTS,
+    Option.STEP_LIMIT,
+    Option.UNBUFFERED,
+    Option.WARM_UP,
+}
+_SENDING = {
+    Option.SENDS_MODULE,
+    Option.SENDS_TENSORS,
+    Option.SENDS_STATE_DICT,
+    Option.POLICY_FACTORY,
+}
 _SYNCING = {Option.PIPES_WEIGHTS, Option.PULLS_WEIGHTS}
 _JOINING = {Option.JOINED_FIRST, Option.JOINED_LAST}
 # Each option is on one variant of each class whose own code handles it.
 _OPTIONS = {
-    "single-plain": _BATCHING
-    | _LOOP
-    | _SENDING
-    | {Option.POLICY_FACTORY, Option.LENDS_ENVS, Option.WARM_UP},
-    "single-serial": _BATCHING | _LOOP | {Option.WARM_UP},
-    "multisync-plain": _BATCHING
-    | _LOOP
-    | _SENDING
-    | _SYNCING
-    | _JOINING
-    | {Option.POLICY_FACTORY, Option.WARM_UP},
-    "multiasync-plain": {Option.CUTS, Option.POSTPROC, Option.PADDED} | _SYNCING,
-    "asyncbatched-thread": {Option.POSTPROC, Option.RESTARTS, Option.SENDS_TENSORS},
+    "single-plain": _LOOP | _SENDING,
+    "single-serial": _LOOP | {Option.RESETS_SOME, Option.LENDS_ENVS},
+    "multisync-plain": _LOOP | _SENDING | _SYNCING | _JOINING | {Option.RESETS_SOME},
+    "multiasync-plain": _BATCHING | _SYNCING,
+    "asyncbatched-thread": {Option.NOTES, Option.POSTPROC, Option.RESTARTS, Option.SENDS_TENSORS},
 }
 
 

@@ -15,6 +15,7 @@ from ....core.traits import Trait
 from ...features import offered
 from ..estimator import BufferEstimator, PostprocEstimator, relabelled_reward
 from . import advantages
+from .buffer_parts import part
 from .common import TYPICAL
 
 _TO_GO = ("next", "reward_to_go")
@@ -23,7 +24,7 @@ NO_END = Refusal(RuntimeError, "No episode ends found", "a reward to go needs a 
 
 def _n_step(name: str, storage: Any, lanes: int, plan: EstimatorPlan) -> Any:
     priorities = {"alpha": 0.5, "beta": 0.5} if "Prioritized" in name else {}
-    return offered(torchrl.data, name)(
+    return part(name)(
         storage=storage(plan.length * lanes, ndim=1 + (lanes > 1)),
         transform=MultiStepTransform(plan.horizon, plan.gamma),
         **priorities,
@@ -44,7 +45,7 @@ def _densify(plan: EstimatorPlan) -> Any:
 
 
 def _hindsight(strategy: str, plan: EstimatorPlan) -> Any:
-    return offered(torchrl.data, "HERReplayBuffer")(
+    return part("HERReplayBuffer")(
         relabelled_reward,
         strategy=strategy,
         achieved_goal_key=("next", "achieved_goal"),

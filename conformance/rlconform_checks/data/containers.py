@@ -11,7 +11,7 @@ import numpy as np
 
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import Needs, needs, param, parametrize
-from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require, signed
+from pytest_rlconform.core.outcomes import Violation, arrived, require, signed
 from pytest_rlconform.core.roles.container import (
     FullContainer,
     FullStack,
@@ -81,10 +81,8 @@ def test_element_types_on_a_route(rl_make_container: Maker[FullContainer], route
 def _batched(make: Maker[FullContainer], space: Space, count: int) -> tuple[SpaceBatch, list[Any]]:
     differing = make.has(StackTrait.DIFFERING_SPACES)
     declared = [spaces.shifted(space, at if differing else 0) for at in range(count)]
-    with make.may_refuse() as attempt:
+    with contents.unless_refused(make):
         batch = make().batch(declared, [spaces.sample(s, at) for at, s in enumerate(declared)])
-    if attempt.refusal:
-        raise Unsupported(str(attempt.refusal))
     return batch, [flatten(spaces.sample(s, at)) for at, s in enumerate(declared)]
 
 
@@ -122,6 +120,7 @@ def test_batched_space_is_no_wider(rl_make_container: Maker[FullContainer], kind
 
 
 @rule("DATA-4", case="shapes")
+@typical
 @contents.routes(None, *Route)
 def test_shapes_in_a_stack(rl_make_container: Maker[FullContainer], route: Route | None) -> None:
     """Scalar, vector and matrix shapes round-trip, including batches of one."""

@@ -215,7 +215,7 @@ def test_non_tensor_entries_are_kept(rl_make_container: Maker[Container], operat
 
 
 @rule("NEST-5")
-@contents.each("text", "equal-text", "none", everywhere=["text"])
+@contents.each("text", "equal-text", "none", everywhere=["text"], rare=["none"])
 @moves.each
 def test_non_tensor_entries_move_with_their_rows(
     rl_make_container: Maker[FullContainer], move: moves.Move, content: str

@@ -1,6 +1,7 @@
 """Fixed members for containers, and the routes by which a stack is copied, saved or moved."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -9,10 +10,11 @@ import numpy as np
 
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import Cases, needs, param, parametrize
+from pytest_rlconform.core.outcomes import Unsupported
 from pytest_rlconform.core.roles.container import FullStack, Route, StackTrait
 from pytest_rlconform.core.rows import Leaves
 
-from .cases import typical
+from .cases import thorough, typical
 
 COUNT = 6
 COPIES = (Route.DEEPCOPY, Route.CLONE, Route.PLAIN)
@@ -58,11 +60,13 @@ def members(content: str, count: int = COUNT, first: int = 0) -> list[Leaves]:
     return [_numbers(at) | _EXTRAS[content](at) for at in range(first, first + count)]
 
 
-def each(*contents: str, everywhere: Iterable[str]) -> Cases:
-    """The parameter `content`. Those not in `everywhere` are for typical variants."""
+def each(*contents: str, everywhere: Iterable[str], rare: Iterable[str] = ()) -> Cases:
+    """The parameter `content`. Those not in `everywhere` are for typical variants, and those that
+    are `rare` for a thorough run."""
     cases = []
     for content in contents:
         marks = [needs(StackTrait.OBJECTS)] if content == "none" else []
+        marks += [thorough] if content in rare else []
         cases.append(param(content, marks=marks if content in everywhere else [*marks, typical]))
     return parametrize("content", cases)
 
@@ -74,6 +78,15 @@ def routes(*chosen: Route | None) -> Cases:
         for route in chosen
     ]
     return parametrize("route", cases)
+
+
+@contextmanager
+def unless_refused(make: Maker[Any]) -> Iterator[None]:
+    """A declared refusal leaves nothing to judge."""
+    with make.may_refuse() as attempt:
+        yield
+    if attempt.refusal:
+        raise Unsupported(str(attempt.refusal))
 
 
 def via(make: Maker[Any], stack: FullStack, route: Route | None) -> FullStack:

@@ -1,6 +1,7 @@
 """Operations that rearrange whole members, each with the positions that it must give."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +15,8 @@ from pytest_rlconform.core.roles.container import FullContainer, Index, StackTra
 from pytest_rlconform.core.rows import Leaves
 
 from . import contents
-from .contents import COUNT
+from .cases import typical
+from .contents import COUNT, unless_refused
 from .trees import assert_same_members
 
 MASK = np.array([False, True, True, False, False, True])
@@ -24,7 +26,7 @@ class Pair:
     """Two stacks: `a` has the members 0 to 5, and `b` those from 6 to 11."""
 
     def __init__(self, make: Maker[FullContainer], content: str) -> None:
-        self.container = make()
+        self.make, self.content, self.container = make, content, make()
         self.a, self.b = (
             self.container.stack(contents.members(content, first=first)) for first in (0, COUNT)
         )
@@ -41,6 +43,7 @@ class Move:
     positions: Sequence[int | None]
     trait: StackTrait | None = None
     in_place: bool = False  # on the first stack
+    may_refuse: bool = False
 
 
 def _assignment(index: Index) -> Move:
@@ -53,16 +56,29 @@ def _assignment(index: Index) -> Move:
     return Move(run, positions.tolist(), StackTrait.ASSIGN, in_place=True)
 
 
+def _update(pair: Pair) -> list[Stack]:
+    pair.a.update(pair.b)
+    return [pair.a]
+
+
+def _assign_column(pair: Pair) -> Sequence[Stack]:
+    grid = pair.grid()
+    # Of stacks of its own, since a lazy grid would see the write in its source too.
+    other = Pair(pair.make, pair.content)
+    grid.assign((slice(None), 2), pair.container.grid([other.b, other.a], 0))
+    return list(grid.rows())
+
+
 def _call(positions: Iterable[int], name: str, *arguments: Any) -> Move:
     return _torch(lambda pair: [pair.a.call(name, *arguments)], list(positions))
 
 
 _torch = partial(Move, trait=StackTrait.TORCH_CALLS)
 _grid = partial(Move, trait=StackTrait.GRID)
-_A, _BOTH = range(COUNT), range(2 * COUNT)
+_A, _B, _BOTH = range(COUNT), range(COUNT, 2 * COUNT), range(2 * COUNT)
 _WOVEN = [at + offset for at in _A for offset in (0, COUNT)]
 
-BY_NAME: dict[str, Move] = {
+_COMMON: dict[str, Move] = {
     "mask": Move(lambda p: [p.a.take(MASK)], [1, 2, 5]),
     "repeated-index": Move(lambda p: [p.a.take(np.array([4, -1, 4, 0]))], [4, 5, 4, 0]),
     "join": Move(lambda p: [p.a.concatenate(p.b)], _BOTH),
@@ -86,7 +102,7 @@ BY_NAME: dict[str, Move] = {
     "grid-reshape": _torch(lambda p: p.grid().call("reshape", 3, 4).rows(), _BOTH),
     "chunk": _torch(lambda p: p.a.call("chunk", 4), _A),
     "reshape": _torch(lambda p: p.a.call("reshape", 2, 3).rows(), _A),
-    "view": _torch(lambda p: p.a.call("view", 3, 2).rows(), _A),
+    "view": _torch(lambda p: p.a.call("view", 3, 2).rows(), _A, may_refuse=True),
     "expand": _torch(lambda p: p.a.call("expand", 2, COUNT).rows(), [*_A, *_A]),
     "squeeze": _torch(lambda p: [p.a.call("unsqueeze", 1).call("squeeze", 1)], _A),
     "where": _torch(lambda p: [p.a.call("where", MASK, p.b)], [6, 1, 2, 9, 10, 5]),
@@ -101,12 +117,29 @@ BY_NAME: dict[str, Move] = {
         [0, 1, None, 6, 7, 8],
     ),
 }
+# For typical variants only.
+_FURTHER: dict[str, Move] = {
+    "join-empty": Move(lambda p: [p.a.take(slice(0)).concatenate(p.b)], _B),
+    "update-all": Move(_update, _B, in_place=True),
+    "copy-into": _torch(lambda p: [p.a.call("copy_", p.b)], _B, in_place=True),
+    "to-device": _call(_A, "to", "cpu"),
+    "unflatten": _torch(lambda p: p.a.call("unflatten", 0, (2, 3)).rows(), _A),
+    "grid-column": _grid(lambda p: [p.grid().take((slice(None), 2))], [2, 8]),
+    "grid-join": _grid(lambda p: p.grid().concatenate(p.grid()).rows(), [*_BOTH, *_BOTH]),
+    "grid-densify": _grid(lambda p: p.grid(1).densify().rows(), _WOVEN),
+    "grid-assign": _grid(_assign_column, [0, 1, 8, 3, 4, 5, 6, 7, 2, 9, 10, 11]),
+    "grid-pad": _torch(lambda p: p.grid().pad(1).rows(), [*_BOTH, *[None] * COUNT]),
+    "grid-split": _torch(
+        lambda p: [row for part in p.grid().call("split", 4, 1) for row in part.rows()],
+        [0, 1, 2, 3, 6, 7, 8, 9, 4, 5, 10, 11],
+    ),
+}
 
 
 def _case(name: str) -> Case:
-    move = BY_NAME[name]
+    move = (_COMMON | _FURTHER)[name]
     fits = needs(move.trait) if move.trait else needs(without=[StackTrait.CONVERTS_ONLY])
-    return param(move, id=name, marks=fits)
+    return param(move, id=name, marks=[fits, typical] if name in _FURTHER else fits)
 
 
 def named(*names: str) -> Cases:
@@ -114,11 +147,13 @@ def named(*names: str) -> Cases:
     return parametrize("move", map(_case, names))
 
 
-each = named(*BY_NAME)
+each = named(*_COMMON, *_FURTHER)
 
 
 def assert_moves(make: Maker[FullContainer], move: Move, content: str) -> None:
-    got = [member for stack in move.run(Pair(make, content)) for member in stack.members()]
+    pair = Pair(make, content)
+    with unless_refused(make) if move.may_refuse else nullcontext():
+        got = [member for stack in move.run(pair) for member in stack.members()]
     known = contents.members(content, 2 * COUNT)
     expected: list[Leaves] = [{} if at is None else known[at] for at in move.positions]
     blanks = {place for place, at in enumerate(move.positions) if at is None}

@@ -18,7 +18,8 @@ def native_space(space: Space) -> Any:
         case "box":
             return spaces.Box(low, high, space.shape, dtype)
         case "discrete":
-            typed = {} if dtype is np.int64 else required(spaces.Discrete, dtype=dtype)
+            # Asked of the method, since the base class has always taken a dtype.
+            typed = {} if dtype is np.int64 else required(spaces.Discrete.__init__, dtype=dtype)
             return spaces.Discrete(int(high - low + 1), start=int(low), **typed)
         case "multi-discrete":
             offset = required(spaces.MultiDiscrete, start=low) if low.any() else {}

@@ -120,7 +120,7 @@ class FullStack(Stack, Protocol):
         """A route that moves the stack: allow the changes that it refuses since."""
 
     def assign(self, index: Index, source: Any) -> None:
-        """ASSIGN: `self[index] = source[index]`."""
+        """ASSIGN: `self[index] = source[index]`. A grid takes a tuple, here and in `take`."""
 
     def split(self, size: int) -> Sequence[Stack]:
         """SPLIT: in order, with the remainder last."""

@@ -16,7 +16,7 @@ if receiver.is_alive():
 
 # --- finding ---
 # kind = "defect"
-# shows = "hangs"
+# shows = "hang"
 # versions = "1.2.5"
 # basis = """
 # A synchronous pool counts its calls in flight, and returns no rows here. An asynchronous one

@@ -18,7 +18,7 @@ except TypeError as error:
 
 # --- finding ---
 # kind = "defect"
-# shows = "raises"
+# shows = "loud"
 # versions = "1.4.0"
 # basis = """
 # `unflatten` is documented to reverse `flatten`. The joined array holds floats, and the text's

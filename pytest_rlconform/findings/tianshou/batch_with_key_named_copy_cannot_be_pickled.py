@@ -20,7 +20,7 @@ if "copy" not in keys:
 
 # --- finding ---
 # kind = "defect"
-# shows = "raises"
+# shows = "loud"
 # versions = "2.1.0"
 # basis = """
 # A `Batch` built from a dict takes any string as a key, but `__setstate__` passes the entries to

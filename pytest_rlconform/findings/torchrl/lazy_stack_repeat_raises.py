@@ -15,7 +15,7 @@ except TypeError as error:
 
 # --- finding ---
 # kind = "defect"
-# shows = "raises"
+# shows = "loud"
 # versions = "tensordict 0.15.7"
 # basis = """
 # The lazy stack implements `repeat`, and calls it on each member with the other dimensions'

@@ -23,7 +23,7 @@ except RuntimeError as error:
 
 # --- finding ---
 # kind = "defect"
-# shows = "raises"
+# shows = "loud"
 # versions = "tensordict 0.15.7"
 # basis = """
 # The same calls work on dense stacks of the class, and on lazy stacks of tensordicts. The

@@ -21,7 +21,7 @@ except AttributeError as error:
 
 # --- finding ---
 # kind = "defect"
-# shows = "raises"
+# shows = "loud"
 # versions = "tensordict 0.15.7"
 # basis = """
 # It saves non-tensor fields on purpose, but reads each through `.data`, which a stack of

@@ -28,7 +28,11 @@ _TRAITS: set[Enum] = {
     StackTrait.HDF5_BYTES,
     *ROUTES,
 }
-_LOCKED = Refusal(RuntimeError, "locked", "a packed, shared or mapped tensordict is locked")
+_REFUSALS = [
+    Refusal(RuntimeError, "locked", "a packed, shared or mapped tensordict is locked"),
+    Refusal(ValueError, "Failed to update", "a lazy stack's words for the same, until 0.15"),
+    Refusal(RuntimeError, "Cannot call `view` on a lazy", "0.7 has no view of a lazy stack"),
+]
 _LIMITS = {
     "CKPT-4/hdf5-none": Refusal(
         TypeError, "Cannot write a NonTensorStack to h5", "HDF5 takes entries of one type only"
@@ -62,7 +66,7 @@ def _lazy_group(parts: list[Any], axis: int) -> Any:
 def _variant(name: str, traits: set[Enum], stacker: Any, *, records: bool = False) -> Variant:
     build = partial(ContainerAdapter, stacker, *[record_from] * records)
     limits = _RECORD_LIMITS if records else _LIMITS
-    return Variant(name, Role.CONTAINER, build, traits, refusals=[_LOCKED], limits=limits)
+    return Variant(name, Role.CONTAINER, build, traits, refusals=_REFUSALS, limits=limits)
 
 
 def variants() -> Iterator[Variant]:

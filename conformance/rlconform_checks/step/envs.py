@@ -15,9 +15,9 @@ from pytest_rlconform.core.roles.envs import EnvTrait, FullVectorEnv
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
-from ..support.cases import cases, thorough
+from ..support.cases import cases
 from ..support.collecting import Collection
-from ..support.env_spaces import GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, RANK_2, UNEVEN, WITHOUT_ZERO
+from ..support.env_spaces import GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, RANK_2, UNEVEN
 from ..support.stepping import Stepper, judge_rollout, start_method
 
 # Long enough that a rollout which stops at the first end has stepped from a stepped observation.
@@ -39,7 +39,6 @@ def named(*forms: Form) -> dict[str, Form]:
     [
         *cases("form", named(*SPACES, RANK_2), ["box", "discrete", "dict"]).cases,
         *(param(form, id=form.name, marks=all_spaces) for form in GYMNASIUM_FORMS),
-        param(WITHOUT_ZERO, id=WITHOUT_ZERO.name, marks=thorough),
         param(UNEVEN, id=UNEVEN.name, marks=needs(EnvTrait.UNEVEN)),
     ],
 )

@@ -23,7 +23,6 @@ RANK_2 = Form(
         "switches": Leaf("multi-binary", (2, 3), "int8"),
     },
 )
-WITHOUT_ZERO = bare("box-without-zero", Leaf(start=1))
 GYMNASIUM_FORMS = (
     bare("discrete-start", Leaf("discrete", (), "int64", start=-7)),
     bare("multi-discrete-start", Leaf("multi-discrete", (4,), "int32", start=-7)),

@@ -34,4 +34,13 @@ if seen != [7, 7]:
 # basis = "The wrapper's reader of last observations has a branch for dicts, and a `Box` is right."
 # workaround = "Wrap each env, and batch with `SerialEnv` or `ParallelEnv`."
 # [checks]
-# "blank:observation" = ["STEP-1 gym-vector/dict", "NEST-4 gym-vector"]
+# "blank:observation" = [
+#     "STEP-1 gym-vector/dict",
+#     "STEP-1 gym-vector/rank-2",
+#     "NEST-4 gym-vector",
+#     "END-1 gym-vector/observation-dict",
+#     "ALIAS-1 gym-vector/dict",
+#     "DATA-1 gym-vector/observation-usual",
+#     "DATA-4 gym-vector/observation-dict",
+# ]
+# "overwritten:observation" = ["ALIAS-2 gym-vector/dict"]

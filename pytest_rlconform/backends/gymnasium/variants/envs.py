@@ -85,7 +85,9 @@ def variants() -> Iterator[Variant]:
     }
     for transport, mode, copy, space in product(_TRANSPORTS, _MODES, copies, spaces):
         label = f"{copy}-{space}".strip("-")
-        yield _vector_env(transport, mode, label, **copies[copy], **spaces[space])
+        # Today's releases choose next-step themselves, so workers are spared the repeat.
+        if transport == "sync" or mode != "next-step" or not label:
+            yield _vector_env(transport, mode, label, **copies[copy], **spaces[space])
     yield _vector_env("shared", "next-step", "limited-given", max_concurrency=1, **spaces["given"])
     yield Variant(
         "make-vec", Role.VECTOR_ENV, partial(build, by_make_vec, None), _COMMON | _CONTROLS, 3

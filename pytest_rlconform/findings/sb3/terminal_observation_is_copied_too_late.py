@@ -1,0 +1,45 @@
+"""Both vector envs copy `terminal_observation` only after the reset. If the env reuses its array,
+the reset has overwritten it by then."""
+
+import sys
+
+import gymnasium as gym
+import numpy as np
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+
+class Reusing(gym.Env):
+    observation_space = gym.spaces.Box(0, 9, (1,))
+    action_space = gym.spaces.Discrete(2)
+
+    def __init__(self):
+        self.array = np.zeros(1, np.float32)
+
+    def reset(self, *, seed=None, options=None):
+        self.array[0] = 0
+        return self.array, {}
+
+    def step(self, action):
+        self.array[0] = 7
+        return self.array, 1.0, True, False, {}
+
+
+envs = DummyVecEnv([Reusing])
+envs.reset()
+last = envs.step(np.zeros(1, int))[3][0]["terminal_observation"].item()
+print(f"the last observation is {last}, expected 7.0")
+
+if last != 7:
+    print("DEFECT: (intended) it is the next episode's first")
+    sys.exit(1)
+
+# --- finding ---
+# kind = "intended"
+# shows = "silent"
+# versions = "2.9.2"
+# basis = """
+# Gymnasium's `check_env` says that an env must return new observation data on every call.
+# """
+# workaround = "Return a copy from the env."
+# [checks]
+# "overwritten:observation" = ["ALIAS-2 dummy*", "ALIAS-2 subproc/*", "ALIAS-2 make-vec-env/*"]

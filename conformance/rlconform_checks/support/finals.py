@@ -107,7 +107,7 @@ def judge_finals_like_others(make: Maker[Wrapper]) -> None:
         _judge_form(pair)
     if all(_same_leaves(final.observation, usual.observation) for final, usual, _ in pairs):
         return
-    # The wrapper may add noise, or keep statistics. After many steps, one sample moves those little.
+    # The wrapper may add noise, or keep statistics. Late on, one sample moves those little.
     endless.run(_MANY_STEPS - _FEW_STEPS)
     reseeded = Session(make, ENDLESS).start(OTHER_SEED).run(_MANY_STEPS)
     _judge_roughly(endless, reseeded, echo=True)

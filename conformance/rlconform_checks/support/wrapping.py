@@ -186,6 +186,7 @@ class Session:
                     stamp = effect.stamp
                     details = {k: getattr(effect, k) for k in ("reward", "terminated", "truncated")}
                     details |= {"action": action, "extras": {"info.tag": stamp.tag}}
+                    details["apart"] = effect.ended and self.wrapper.autoreset == "same-step"
                 elif following and following[1] is None:
                     continue  # a reset that the library made unseen
                 leaves = probe.leaves(stamp)

@@ -39,7 +39,8 @@ class _Statistics:
         self.env.update_running_mean = False
 
     def episodes(self) -> Sequence[tuple[float, int]]:
-        return list(zip(self.env.return_queue, self.env.length_queue, strict=False))
+        queues = (np.ravel(queue) for queue in (self.env.return_queue, self.env.length_queue))
+        return list(zip(*queues, strict=False))
 
 
 class SingleAdapter(EnvAdapter, _Statistics):

@@ -1,9 +1,11 @@
 """How Gymnasium's wrappers differ between releases."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import gymnasium
 
+from ...core.outcomes import Blocked
 from ...core.wrapping.layers import Wrap
 from ..features import offered, optional, required
 
@@ -25,6 +27,8 @@ _TAKE_BOTH = (
 
 
 def wrapper_class(name: str, *, vector: bool = False) -> Any:
+    if _BEFORE_1 and not vector and name == "GrayscaleObservation" and not find_spec("cv2"):
+        raise Blocked("this release needs OpenCV for gray images")
     if vector and not (_BEFORE_1 and name in _TAKE_BOTH):
         return offered(offered(gymnasium.wrappers, "vector"), name)
     return offered(gymnasium.wrappers, name, _OLD_NAMES.get(name, name))

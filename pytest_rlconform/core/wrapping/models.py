@@ -28,6 +28,7 @@ class Event:
     truncated: bool = False
     extras: Leaves = field(default_factory=dict)
     asked: bool = False  # a reset that the caller asked for
+    apart: bool = False  # a last step, whose observation is handed out apart from the others
     frozen: bool = False  # statistics were frozen by then
 
     @property

@@ -38,13 +38,14 @@ class _Normalizer(Model):
 
 @dataclass
 class NormalizesObservations(_Normalizer):
+    """Shared statistics count the batch, so not a final observation that comes apart from it."""
+
     paths: Sequence[str] = ()  # or all
-    counts_finals: bool = True  # under same-step autoreset, a wrapper may see them as info only
 
     def __call__(self, events: Sequence[Event]) -> Iterator[Event]:
         seen: dict[int, list[Event]] = defaultdict(list)
         for owner, group in self.updates(events):
-            seen[owner] += [e for e in group if not e.frozen and (self.counts_finals or not e.ends)]
+            seen[owner] += [e for e in group if not e.frozen and not (self.shared and e.apart)]
             for event in group:
                 leaves = dict(event.observation)
                 for path in self.paths or list(leaves):

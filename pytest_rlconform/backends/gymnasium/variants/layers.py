@@ -233,7 +233,7 @@ def single_only() -> dict[str, Layer]:
         ),
         "action-bins": Layer(
             wrap("DiscretizeAction", _BINS, True),
-            [models.Acts(lambda bins: _centres(bins).reshape(MATRIX_ACTION.shape))],
+            [models.Acts(lambda bins: np.resize(_centres(bins), MATRIX_ACTION.shape))],
             action=MATRIX_ACTION,
         ),
         "action-bins-joint": Layer(

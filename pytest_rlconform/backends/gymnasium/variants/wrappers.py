@@ -15,49 +15,65 @@ from ..wrapper import SingleAdapter, VectorAdapter
 from ..wrapper_releases import wrap
 from .layers import single_only, twofold, vector_only
 
+# Up to 1.3, these two are bare assertions.
 _NO_PARTIAL_RESET = Refusal(
-    ValueError, "does not support partial resets", "the normaliser counts every row"
+    (ValueError, AssertionError), "not support partial resets|^$", "the normaliser counts every row"
 )
-# Up to 1.3, with a bare assertion.
 _WRONG_MODE = Refusal(
     (ValueError, AssertionError),
     "autoreset_mode|^$",
     "vector observation wrappers take some autoreset modes only",
 )
-_MODES: dict[Autoreset, set[Enum]] = {
+_NO_TUPLES = Refusal(ValueError, "only usable with dict", "before 1.0, only dicts are filtered")
+_MODES: dict[Autoreset | None, set[Enum]] = {
     "next-step": {Wraps.NEXT_STEP},
     "same-step": {Wraps.FINALS_APART},
     "caller": set(),
+    None: {Wraps.FINALS_APART},  # the release's own: no other works both before 1.0 and after
 }
+_IN_DEFAULT_MODE = {"normalize-bytes", "scale-undiscounted", "statistics"}
 _STATEFUL = {"statistics", "normalize", "scale-rewards", "stack", "limit"}
 _TYPICAL = _STATEFUL | {"stack-zero", "delay", "max-and-skip", "time", "sticky", "rescale"}
 _TYPICAL_VECTOR = _STATEFUL | {"vectorized-map", "info-list"}
 _IN_EVERY_MODE = _TYPICAL_VECTOR | {"scale-undiscounted", "normalize-bytes", "map", "base"}
 
 
+def _modes_for(name: str) -> list[Autoreset | None]:
+    return [mode for mode in _MODES if mode or name in _IN_DEFAULT_MODE]
+
+
+def _keeps_state(layer: Layer) -> bool:
+    return any(model.trait is not Wraps.CONVERTS for model in layer.models or ())
+
+
 def _alone(name: str, layer: Layer, traits: Set[Enum]) -> Variant:
-    return layer.variant(f"env-{name}", partial(SingleAdapter, layer.wrap), traits, 1)
+    return layer.variant(f"env-{name}", partial(SingleAdapter, layer.wrap), traits, 1, [_NO_TUPLES])
 
 
-def _inside(name: str, layer: Layer, mode: Autoreset, traits: Set[Enum]) -> Variant:
+def _inside(name: str, layer: Layer, mode: Autoreset | None, traits: Set[Enum]) -> Variant:
     build = partial(VectorAdapter, each=layer.wrap, autoreset=mode)
     layer = replace(layer, traits=set())  # the adapter reaches the outermost wrapper only
-    return layer.variant(f"each-{name}-{mode}", build, traits | _MODES[mode], 3)
+    return layer.variant(
+        f"each-{name}-{mode or 'default'}", build, traits | _MODES[mode], 3, [_NO_TUPLES]
+    )
 
 
-def _around(name: str, layer: Layer, mode: Autoreset, traits: Set[Enum]) -> Variant:
+def _around(name: str, layer: Layer, mode: Autoreset | None, traits: Set[Enum]) -> Variant:
     build = partial(VectorAdapter, batch=layer.wrap, autoreset=mode)
     traits = traits | _MODES[mode] | {Wraps.PARTIAL_RESET}
-    refusals = [_NO_PARTIAL_RESET if mode == "next-step" else _WRONG_MODE]
-    return layer.variant(f"vector-{name}-{mode}", build, traits, 3, refusals)
+    refusals = [_WRONG_MODE] * (mode in ("same-step", "caller"))
+    refusals += [_NO_PARTIAL_RESET] * ("normalize" in name)
+    return layer.variant(f"vector-{name}-{mode or 'default'}", build, traits, 3, refusals)
 
 
 def _single_wrappers() -> Iterator[Variant]:
     layers = twofold(vector=False) | single_only()
     for name, layer in layers.items():
         yield _alone(name, layer, depth(typical=name in _TYPICAL))
-        for mode in _MODES:
-            usual = name in _STATEFUL | {"normalize-bytes"} and mode != "caller"
+        # A vector env adds nothing to a wrapper that keeps no state, but for the final observation.
+        modes: list[Autoreset | None] = _modes_for(name) if _keeps_state(layer) else ["same-step"]
+        for mode in modes:
+            usual = mode is None or (name in _STATEFUL and mode != "caller")
             yield _inside(name, layer, mode, depth(usual=usual))
     for inner, outer in permutations(sorted(_STATEFUL), 2):
         usual = "limit" in (inner, outer) or {inner, outer} == {"normalize", "stack"}
@@ -71,8 +87,8 @@ def _single_wrappers() -> Iterator[Variant]:
 def _vector_wrappers() -> Iterator[Variant]:
     layers = twofold(vector=True) | vector_only()
     for name, layer in layers.items():
-        for mode in _MODES:
-            typical = name in _TYPICAL_VECTOR and mode != "caller"
+        for mode in _modes_for(name):
+            typical = name in _TYPICAL_VECTOR and mode in ("next-step", "same-step")
             usual = mode == "next-step" or name in _IN_EVERY_MODE
             yield _around(name, layer, mode, depth(typical=typical, usual=usual))
     pairs = [

@@ -35,7 +35,7 @@ def normalize(**options: Any) -> Layer:
     does: list[Model] = []
     if options.get("norm_obs", True):
         paths, clip = options.get("norm_obs_keys", ()), options.get("clip_obs", 10)
-        does.append(NormalizesObservations(paths=paths, clip=clip, counts_finals=False, **shared))
+        does.append(NormalizesObservations(paths=paths, clip=clip, **shared))
     if options.get("norm_reward", True):
         gamma, clip = options.get("gamma", 0.99), options.get("clip_reward", 10)
         does.append(ScalesRewards(gamma=gamma, clip=clip, **shared))

@@ -18,8 +18,6 @@ from ..support.wrapping import OTHER_SEED, SEED, TOGETHER, Session, family, snap
 @rule("ALIAS-1", case="wrapped")
 @parametrize("later", [param("steps", id="steps"), param("reset", id="reset", marks=typical)])
 def test_wrapper_leaves_what_it_returned(rl_make_wrapper: Maker[Wrapper], later: str) -> None:
-    """Data handed to the caller does not change on later calls, unless the backend declares that
-    it reuses memory."""
     session = Session(rl_make_wrapper).start().run(4 if later == "steps" else 1)
     if later == "reset":
         session.reset()
@@ -43,7 +41,6 @@ def judge_arguments(session: Session) -> None:
 @rule("ALIAS-3", case="converted-action")
 @needs(Wraps.ACTS)
 def test_action_wrapper_leaves_the_actions(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """A call does not modify its arguments, unless documented as in-place."""
     judge_arguments(Session(rl_make_wrapper))
 
 
@@ -56,8 +53,6 @@ def test_wrapper_leaves_the_actions(rl_make_wrapper: Maker[Wrapper]) -> None:
 @rule("ALIAS-5", case="two-wrappers")
 @typical
 def test_wrappers_share_no_state(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """Creating or configuring one instance does not change another."""
-
     def play(seed: int = SEED, *, disturbed: bool = False) -> Session:
         session = Session(rl_make_wrapper, TOGETHER).start(seed).run(2)
         if disturbed:

@@ -17,8 +17,6 @@ from ..support.wrapping import ENDLESS, TOGETHER, Session, where
 @rule("END-1", case="wrapped")
 @typical
 def test_last_observation_passes_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """The last observation of every episode reaches the caller, in the place the declared
-    autoreset mode names."""
     judge_finals_arrive(rl_make_wrapper)
 
 
@@ -49,8 +47,6 @@ def test_final_observation_has_the_latest_statistics(rl_make_wrapper: Maker[Wrap
 @rule("END-3", case="wrapped")
 @needs(Trait.TYPICAL, without=[Wraps.REWRITES_FLAGS])
 def test_end_flags_pass_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """Terminated and truncated reach the caller as the env reported them, each alone and both
-    together, in the declared encoding."""
     session = Session(rl_make_wrapper).start().run()
     arrived(any(event.ends for event in session.truth), "an episode ends")
     for seen in session.seen:
@@ -84,7 +80,5 @@ def test_step_limit_among_other_ends(rl_make_wrapper: Maker[Wrapper]) -> None:
 @rule("END-7", case="wrapped")
 @needs(Trait.TYPICAL, Wraps.MODELLED)
 def test_one_step_episodes_pass_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """Episodes of one step, and episodes that end together in all sub-envs, are delivered like
-    any other."""
     script = (Episode(1), Episode(1, False, True), Episode(1), *TOGETHER[0])
     judge(Session(rl_make_wrapper, [script]).start().run(6))

@@ -24,7 +24,6 @@ moments = parametrize(
 @rule("RESET-1", case="wrapped")
 @needs(Wraps.NEXT_STEP, Trait.TYPICAL)
 def test_reset_cancels_the_wrappers_autoreset(rl_make_wrapper: Maker[Wrapper]) -> None:
-    """An explicit reset cancels any pending autoreset, so the next action is applied."""
     session = Session(rl_make_wrapper, TOGETHER).start().run_to_an_end()
     session.reset()
     for step in session.run(1).seen[-rl_make_wrapper.size :]:
@@ -76,7 +75,6 @@ def test_partial_reset_of_a_normaliser(rl_make_wrapper: Maker[Wrapper], steps: i
 @typical
 @parametrize("left", ["mid-episode", "at-an-end"])
 def test_used_wrapper_is_like_a_fresh_one(rl_make_wrapper: Maker[Wrapper], left: str) -> None:
-    """After an explicit seeded reset, a used env behaves like a fresh one."""
     make = rl_make_wrapper
     used = Session(make, TOGETHER).start(OTHER_SEED)
     used.run(2) if left == "mid-episode" else used.run_to_an_end()

@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import SyncVectorEnv
 
-from ...core.outcomes import Unsupported
 from ...core.roles.wrapper import Bounds, Reply, Space
 from ...core.rows import Array, Rows, flatten
 from ...core.wrapping.layers import Wrap, unwrapped
 from ...core.wrapping.probe import WrappedProbe
 from ..features import offered
 from ..gym_wrapped import EnvAdapter, described, sampled, step_row, wrapped_env
-from .releases import DEFAULT_AUTORESET, Autoreset, autoreset_option
-from .wrapper_releases import PARTIAL_RESETS
+from .releases import DEFAULT_AUTORESET, Autoreset, autoreset_option, mask_option
 
 
 def _info_of(infos: Any, env: int) -> Mapping[str, Any]:
@@ -76,9 +74,7 @@ class VectorAdapter(_Statistics):
         return described(self.inner.envs[0].unwrapped.observation_space)
 
     def reset(self, envs: Sequence[int] | None = None, seed: int | None = None) -> Reply:
-        if envs and not PARTIAL_RESETS:
-            raise Unsupported("this release has no partial reset")
-        options = envs and {"reset_mask": np.isin(np.arange(self.size), envs)}
+        options = envs and mask_option(np.isin(np.arange(self.size), envs))
         observation, _ = self.env.reset(seed=seed, options=options)
         chosen = list(envs or range(self.size))
         return lambda: [self._split(observation, "observation")[env] for env in chosen]

@@ -9,7 +9,6 @@ from ...core.outcomes import Blocked
 from ...core.wrapping.layers import Wrap
 from ..features import offered, optional, required
 
-PARTIAL_RESETS = hasattr(gymnasium.vector, "AutoresetMode")
 _BEFORE_1 = hasattr(gymnasium.wrappers, "AutoResetWrapper")
 _OLD_NAMES = {
     "Autoreset": "AutoResetWrapper",

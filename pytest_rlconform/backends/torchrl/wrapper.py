@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
+from tensordict.utils import expand_as_right
 from torchrl.data import Bounded
 from torchrl.envs import Transform, TransformedEnv
 
@@ -87,8 +88,7 @@ class WrapperAdapter:
     def reset(self, envs: Sequence[int] | None = None, seed: int | None = None) -> Reply:
         if seed is not None:
             self.env.set_seed(seed)
-        given = envs and self.carried.clone().set("_reset", self._mask(envs).unsqueeze(-1))
-        data = self.carried = self.env.reset(given)
+        data = self.carried = self.env.reset(envs and self._marked_for_reset(envs))
         return lambda: self._rows(self._observation(data, "observation"), envs)
 
     def step(self, action: Array, envs: Sequence[int] | None = None) -> Reply:
@@ -128,6 +128,13 @@ class WrapperAdapter:
 
     def _mask(self, envs: Sequence[int]) -> Any:
         return torch.as_tensor(np.isin(np.arange(self.size), envs).reshape(self.shape))
+
+    def _marked_for_reset(self, envs: Sequence[int]) -> Any:
+        """Early releases want a mask for every group of agents."""
+        data = self.carried.clone()
+        for key, (flag, *_) in zip(self.env.reset_keys, self.env.done_keys_groups, strict=True):
+            data.set(key, expand_as_right(self._mask(envs), data.get(flag)))
+        return data
 
     def _observation(self, data: Any, prefix: str) -> Leaves:
         values = ((key, data.get(key, None)) for key in self.keys)

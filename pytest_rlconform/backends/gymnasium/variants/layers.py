@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 
@@ -18,7 +17,7 @@ from ....core.wrapping.layers import Layer, Wrap
 from ....core.wrapping.models import Episode, Observes, combines, converts
 from ....core.wrapping.scenes import DICT, IMAGE, INTEGERS, MATRIX, MIXED, TUPLE, bare
 from ....core.wrapping.statistics import NormalizesObservations, ScalesRewards
-from ...features import offered
+from ..releases import PlainWrapper
 from ..wrapper_releases import transform_observation, wrap, wrapper_class
 
 MATRIX_ACTION, VECTOR_ACTION = ACTION_SPACES["box-2x3"], ACTION_SPACES["box-2"]
@@ -127,7 +126,7 @@ def _vectorized(name: str, single: str, **options: Any) -> Wrap:
 def vector_only() -> dict[str, Layer]:
     double = [converts(_doubled)]
     return {
-        "base": Layer(lambda env: offered(gymnasium.vector, "VectorWrapper")(env), []),
+        "base": Layer(PlainWrapper, []),
         "info-list": Layer(wrap("DictInfoToList", vector=True), []),
         "map": Layer(
             wrap("TransformObservation", _doubled, vector=True, single_observation_space=_DOUBLED),

@@ -20,27 +20,9 @@ _GROUPS = {
     "group": {"agent": Group()},
     "groups": {"red": Group((3,)), "blue": Group((2,), ("done", "terminated"))},
 }
-_TYPICAL_ALONE = {"cat", "counters", "frame-skip"}
-_USUAL_ALONE = {
-    "limit",
-    "vec-norm-v2",
-    "vec-norm-v2-bytes",
-    "max-pool-signed",
-    "affine",
-    "to-image",
-}
-_USUAL_AROUND = {
-    "counters",
-    "limit",
-    "cat",
-    "cat-constant",
-    "cat-beside",
-    "max-pool",
-    "vec-norm",
-    "vec-norm-v2",
-    "target-return",
-    "last-action",
-}
+_TYPICAL_ALONE = {"cat", "frame-skip"}
+_USUAL_ALONE = {"counters", "limit", "vec-norm-v2", "max-pool-signed", "affine", "last-action"}
+_USUAL_AROUND = {"counters", "cat", "cat-constant", "max-pool", "vec-norm"}
 
 
 def _alone(name: str, layer: Layer, traits: Set[Enum], **options: Any) -> Variant:
@@ -78,10 +60,12 @@ def variants() -> Iterator[Variant]:
         build = partial(
             WrapperAdapter, batch=layers[name].wrap, host=gym_vector, autoreset="same-step"
         )
-        yield layers[name].variant(f"gym-vector-{name}", build, {Wraps.FINALS_APART}, 2)
+        yield layers[name].variant(
+            f"gym-vector-{name}", build, depth(usual=name == "counters") | {Wraps.FINALS_APART}, 2
+        )
     for name, groups in _GROUPS.items():
         leaf = partial(SceneEnv, groups=groups)
-        yield _alone(f"limit-{name}", limit(), set(), leaf=leaf)
+        yield _alone(f"limit-{name}", limit(), depth(usual=name == "group"), leaf=leaf)
         yield _around(f"counters-{name}", layers["counters"], rare, leaf=leaf)
         yield _around(f"limit-{name}", limit(), depth(usual=name == "groups"), leaf=leaf)
     for inner, outer in permutations(["cat", "limit", "reward-sum", "vec-norm-v2"], 2):

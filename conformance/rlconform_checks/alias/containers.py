@@ -8,7 +8,7 @@ from pytest_rlconform.core.outcomes import arrived, signed
 from pytest_rlconform.core.roles.container import FullContainer, Route, StackTrait
 from pytest_rlconform.core.rules import rule
 
-from ..support import contents, moves
+from ..support import contents, moves, spaces
 from ..support.cases import typical
 from ..support.contents import COPIES, COUNT, SAVES, via
 from ..support.trees import assert_same_members
@@ -63,3 +63,16 @@ def test_copy_of_a_stack_is_its_own(
         arrived(changed.member(1)["id"] == COUNT + 2, f"a write to the {written}")
         with signed("shared-memory"):
             assert_same_members(other.members(), before, f"the other, once the {written} changed")
+
+
+@rule("ALIAS-4", case="generator")
+@needs(StackTrait.DRAWS)
+@spaces.each_drawn
+def test_batched_space_has_its_own_generator(
+    rl_make_container: Maker[FullContainer], kind: str
+) -> None:
+    used, unused = (rl_make_container().sampler([spaces.KINDS[kind]] * 3, 5) for _ in range(2))
+    for _ in range(6):
+        used.batched()
+        with signed("shared-generator"):
+            assert_same_members(used.own(), unused.own(), "drawn after a draw of the batch")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pytest_rlconform.core.marks import parametrize
 from pytest_rlconform.core.roles.container import Space
 
 _NUMERIC = ("box", "discrete", "multi-discrete", "multi-binary")
@@ -55,6 +56,12 @@ KINDS = {
     "graph-without-edges": _of("graph", BOX),
     "graph-in-dict": _of("dict", _of("graph", BOX, BOX), DISCRETE),
 }
+
+
+# One of each way in which a batched space is derived.
+each_drawn = parametrize(
+    "kind", ["box", "discrete", "multi-discrete", "multi-binary", "text", "tuple", "dict"]
+)
 
 
 def shifted(space: Space, by: int) -> Space:

@@ -27,6 +27,7 @@ class StackTrait(Enum):
     COLUMNS = "marks which members have a key, and also takes columns that have no such mark"
     SPACES = "batches the samples of a declared space"
     DIFFERING_SPACES = "lets each member's space have its own bounds"
+    DRAWS = "draws random samples from a batched space"
     LOOSE_BOUNDS = "gives the batch a space that may also admit what no member's space does"
 
 
@@ -143,6 +144,14 @@ class SpaceBatch(Stack, Protocol):
         """Whether the batch lies in the space that the library derives for it."""
 
 
+class Sampler(Protocol):
+    def own(self) -> list[Leaves]:
+        """A draw from each member's own space."""
+
+    def batched(self) -> list[Leaves]:
+        """A draw from the batched space, which the first call derives from the members'."""
+
+
 class FullContainer(Protocol):
     def stack(self, members: Sequence[Leaves]) -> FullStack: ...
 
@@ -157,3 +166,6 @@ class FullContainer(Protocol):
 
     def batch(self, spaces: Sequence[Space], samples: Sequence[Any]) -> SpaceBatch:
         """SPACES: the spaces are one for each sample, and alike but for DIFFERING_SPACES."""
+
+    def sampler(self, spaces: Sequence[Space], seed: int) -> Sampler:
+        """DRAWS: space i is seeded with `seed + i`."""

@@ -8,8 +8,8 @@ from gymnasium.error import CustomSpaceError
 from ....core.backend import Refusal, Role, Variant
 from ....core.roles.container import StackTrait
 from ....core.traits import Trait
-from .. import container
-from ..container import InfoAdapter, SpaceAdapter
+from ..container import InfoAdapter, info_lister
+from ..space_batches import SpaceAdapter, alike, concatenated, differing, flattened, shared
 
 _CONVERTS = {Trait.TYPICAL, StackTrait.CONVERTS_ONLY}
 _NOT_SHARABLE = Refusal(
@@ -21,17 +21,17 @@ _NOT_SHARABLE = Refusal(
 
 def variants() -> Iterator[Variant]:
     traits = _CONVERTS | {Trait.SPARSE, StackTrait.OBJECTS, StackTrait.COLUMNS}
-    yield Variant("info-list", Role.CONTAINER, partial(InfoAdapter, container.info_lister), traits)
-    for name, convert, more in [
-        ("concatenate", container.concatenated, ()),
-        ("differing", container.differing, [StackTrait.DIFFERING_SPACES]),
-        ("shared-memory", container.shared, ()),
-        ("flatten", container.flattened, [StackTrait.LOOSE_BOUNDS]),
+    yield Variant("info-list", Role.CONTAINER, partial(InfoAdapter, info_lister), traits)
+    for name, batch_spaces, convert, more in [
+        ("concatenate", alike, concatenated, [StackTrait.DRAWS]),
+        ("differing", differing, concatenated, [StackTrait.DRAWS, StackTrait.DIFFERING_SPACES]),
+        ("shared-memory", alike, shared, []),
+        ("flatten", alike, flattened, [StackTrait.LOOSE_BOUNDS]),
     ]:
         yield Variant(
             f"spaces-{name}",
             Role.CONTAINER,
-            partial(SpaceAdapter, convert),
+            partial(SpaceAdapter, batch_spaces, convert),
             {*_CONVERTS, StackTrait.SPACES, *more},
             refusals=[_NOT_SHARABLE],
         )

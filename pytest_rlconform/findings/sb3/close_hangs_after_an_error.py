@@ -28,22 +28,24 @@ class Walk(gym.Env):
         return np.float32([self.steps]), 1.0, False, False, {}
 
 
-envs = SubprocVecEnv([lambda: Walk(False), lambda: Walk(True)], start_method="fork")
-envs.reset()
-try:
-    envs.step(np.zeros(2, int))
-except EOFError:
-    print("the step raised EOFError")
-thread = threading.Thread(target=envs.close, daemon=True)
-thread.start()
-thread.join(3)
-print(f"still closing after 3 s: {thread.is_alive()}")
+if __name__ == "__main__":
+    multiprocessing.set_forkserver_preload(["stable_baselines3"])
+    envs = SubprocVecEnv([lambda: Walk(False), lambda: Walk(True)])
+    envs.reset()
+    try:
+        envs.step(np.zeros(2, int))
+    except EOFError:
+        print("the step raised EOFError")
+    thread = threading.Thread(target=envs.close, daemon=True)
+    thread.start()
+    thread.join(3)
+    print(f"still closing after 3 s: {thread.is_alive()}")
 
-if thread.is_alive():
-    print("DEFECT: a `finally` that closes the env never ends", flush=True)
-    for worker in multiprocessing.active_children():
-        worker.kill()
-    os._exit(1)
+    if thread.is_alive():
+        print("DEFECT: a `finally` that closes the env never ends", flush=True)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        os._exit(1)
 
 # --- finding ---
 # kind = "defect"

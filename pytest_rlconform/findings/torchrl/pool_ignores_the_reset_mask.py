@@ -3,28 +3,35 @@ end of one sub-env's episode restarts all the others."""
 
 import sys
 
-import gymnasium as gym
-import numpy as np
-from torchrl.envs import AsyncEnvPool, GymWrapper, StepCounter, TransformedEnv
+import torch
+from tensordict import TensorDict
+from torchrl.data import Composite, Unbounded
+from torchrl.envs import AsyncEnvPool, EnvBase, StepCounter, TransformedEnv
 
 
-class Walk(gym.Env):
-    observation_space = gym.spaces.Box(0, 99, (1,))
-    action_space = gym.spaces.Discrete(2)
-
+class Walk(EnvBase):
     def __init__(self, length):
+        super().__init__()
         self.length = length
+        self.observation_spec = Composite(observation=Unbounded(1))
 
-    def reset(self, *, seed=None, options=None):
-        self.steps = 0
-        return np.float32([self.steps]), {}
+    def observe(self):
+        done = torch.tensor([self.steps >= self.length])
+        return TensorDict(observation=torch.tensor([self.steps]), done=done)
 
-    def step(self, action):
+    def _reset(self, tensordict=None):
+        self.steps = 0.0
+        return self.observe()
+
+    def _step(self, tensordict):
         self.steps += 1
-        return np.float32([self.steps]), 1.0, self.steps >= self.length, False, {}
+        return self.observe().set("reward", torch.ones(1))
+
+    def _set_seed(self, seed):
+        pass
 
 
-pool = AsyncEnvPool([lambda: GymWrapper(Walk(2)), lambda: GymWrapper(Walk(50))])
+pool = AsyncEnvPool([lambda: Walk(2), lambda: Walk(50)])
 rollout = TransformedEnv(pool, StepCounter()).rollout(4, break_when_any_done=False)
 pool.shutdown()
 steps = rollout["next", "observation"][1].flatten().tolist()

@@ -1,6 +1,7 @@
 """A probe's spaces as Gymnasium's, and their values as rows."""
 
 from collections.abc import Sequence
+from inspect import signature
 from itertools import zip_longest
 from typing import Any
 
@@ -11,9 +12,10 @@ from ..core.actions import CHOICES
 from ..core.bounds import Bounds, action_bounds, observation_bounds
 from ..core.forms import LIMIT, TEXT_ALPHABET, Leaf
 from ..core.irregular import KINDS, Whole, uneven_shape
+from ..core.outcomes import Unsupported
 from ..core.probe import Probe
 from ..core.rows import Array, Leaves, Rows, flatten, join
-from .features import offered, required
+from .features import offered
 
 _ACTION_KEYS = ("turn", "grip", "push")  # not in the order into which `Dict` sorts them
 _IRREGULAR = tuple(getattr(spaces, n) for n in ("Sequence", "Graph", "OneOf") if hasattr(spaces, n))
@@ -29,7 +31,9 @@ def _bounded(leaf: Leaf, bounds: Bounds) -> Any:
     unusual: dict[str, Any] = {"start": low[()]} if low.any() else {}
     if leaf.dtype != "int64":
         unusual["dtype"] = low.dtype.type
-    return kind(high - low + 1, **required(kind, **unusual))
+    if lacking := unusual.keys() - signature(kind).parameters:
+        raise Unsupported(f"in this release, {kind.__name__} has no {min(lacking)}=")
+    return kind(high - low + 1, **unusual)
 
 
 def _irregular(kind: str, env: int) -> Any:

@@ -14,7 +14,7 @@ from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases, typical
-from ..support.env_spaces import UNEVEN
+from ..support.env_spaces import TEXT_IN_DICT, UNEVEN
 from ..support.seeding import NOISY, SEED, assert_same_streams, fresh_streams, streams_from
 from ..support.stepping import Stepper
 from ..support.watching import Watcher
@@ -28,6 +28,7 @@ Make = Maker[FullVectorEnv]
     [
         param(DICT, id="dict"),
         param(BOX, id="box", marks=typical),
+        param(TEXT_IN_DICT, id="text", marks=needs(Trait.TYPICAL, Trait.STEP_INPUT)),
         param(UNEVEN, id="uneven", marks=needs(EnvTrait.UNEVEN)),
     ],
 )

@@ -1,51 +1,34 @@
 """The DATA rules on containers: element types, shapes, spaces, and sending."""
 
-import multiprocessing
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
 
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.marks import Needs, needs, param, parametrize
-from pytest_rlconform.core.outcomes import Violation, arrived, require, signed
+from pytest_rlconform.core.marks import needs, param, parametrize
+from pytest_rlconform.core.outcomes import require
 from pytest_rlconform.core.roles.container import (
     FullContainer,
-    FullStack,
     Route,
     Space,
     SpaceBatch,
     StackTrait,
 )
-from pytest_rlconform.core.rows import Array, Leaves, flatten
+from pytest_rlconform.core.rows import Leaves, flatten
 from pytest_rlconform.core.rules import rule
 
 from ..support import contents, spaces
 from ..support.cases import typical
-from ..support.contents import COUNT, HOMES, via
+from ..support.contents import HOMES, via
+from ..support.sending import apply_change, assert_current, each_change, pickled, receiver
 from ..support.trees import assert_same_members
+from ..support.values import FAMILIES, extremes
 
-FAMILIES = {
-    "integers": ["bool", "int8", "uint8", "int16", "int32", "int64"],
-    "floats": ["float32", "float64"],
-    "half": ["float16"],
-    "unsigned": ["uint16", "uint32", "uint64"],
-}
 of_spaces = needs(StackTrait.SPACES)
 each_space = parametrize("kind", spaces.KINDS)
-
-
-def _extremes(dtype: str, at: int) -> Array:
-    """Three values, so that keys packed side by side are not aligned by luck."""
-    if dtype == "bool":
-        return np.array([place != at for place in range(3)])
-    if dtype.startswith("float"):
-        limits = np.finfo(dtype)
-        return np.array([limits.min, limits.tiny, 1 + (at + 1) * limits.eps], dtype)
-    return np.array([np.iinfo(dtype).min, np.iinfo(dtype).max - at, at + 1], dtype)
 
 
 def _carry(
@@ -61,7 +44,7 @@ def test_element_types_in_a_stack(rl_make_container: Maker[FullContainer], famil
     """Every supported element type passes through every transport unchanged, or is refused when
     the env is built."""
     for dtype in FAMILIES[family]:
-        members = [{"group.value": _extremes(dtype, at)} for at in range(3)]
+        members = [{"group.value": extremes(dtype, at)} for at in range(3)]
         assert_same_members(rl_make_container().stack(members).members(), members, dtype)
 
 
@@ -73,7 +56,7 @@ def test_element_types_on_a_route(rl_make_container: Maker[FullContainer], route
     dtypes = [*FAMILIES["integers"], *FAMILIES["floats"], *FAMILIES["half"]]
 
     def made() -> list[Leaves]:
-        return [{f"group.{dtype}": _extremes(dtype, at) for dtype in dtypes} for at in range(3)]
+        return [{f"group.{dtype}": extremes(dtype, at) for dtype in dtypes} for at in range(3)]
 
     _carry(rl_make_container, made, route)
 
@@ -149,44 +132,9 @@ def test_every_other_row(rl_make_container: Maker[FullContainer], route: Route) 
     assert_same_members(got, contents.members("numbers")[1::2], route.value)
 
 
-def _unlocked(stack: FullStack, other: FullStack) -> None:
-    stack.unlock()
-    stack.update(other)
-
-
-# Each takes the stack, and another with other values.
-CHANGES: dict[str, Callable[[FullStack, FullStack], None]] = {
-    "replace": lambda stack, _: stack.set("id", np.arange(-COUNT, 0)),
-    "replace-nested": lambda stack, _: stack.set("group.inner.count", np.ones((COUNT, 1), "uint8")),
-    "add": lambda stack, _: stack.set("group.new", np.arange(COUNT)),
-    "unlock": _unlocked,
-    "assign": lambda stack, other: stack.assign(2, other),
-    "remove": lambda stack, _: stack.remove("group.speed"),
-    "rename": lambda stack, _: stack.rename("group.speed", "group.pace"),
-}
-_NEEDED: dict[str, Needs | list[Needs]] = {
-    "assign": needs(StackTrait.ASSIGN),
-    "remove": [needs(StackTrait.KEY_EDITS), typical],
-    "rename": [needs(StackTrait.KEY_EDITS), typical],
-    "add": typical,
-}
-
-
-def _change(make: Maker[FullContainer], stack: FullStack, change: str, content: str) -> None:
-    before = repr(stack.members())
-    with make.may_refuse() as attempt:
-        CHANGES[change](stack, make().stack(contents.members(content, first=COUNT)))
-    arrived(attempt.refusal or repr(stack.members()) != before, "a change, or its refusal")
-
-
-def _assert_current(got: Sequence[Leaves], sent: FullStack) -> None:
-    with signed("stale:sent"):
-        assert_same_members(got, sent.members(), "as received")
-
-
 @rule("DATA-5")
 @needs(Route.PICKLE)
-@parametrize("change", [param(change, marks=_NEEDED.get(change, ())) for change in CHANGES])
+@each_change
 @contents.routes(None, Route.PACKED, Route.SHARED, Route.MAPPED)
 def test_pickle_holds_the_latest_change(
     rl_make_container: Maker[FullContainer], route: Route | None, change: str
@@ -199,8 +147,8 @@ def test_pickle_holds_the_latest_change(
     make = rl_make_container
     stack = via(make, make().stack(contents.members("numbers")), route)
     pickle.dumps(stack)  # the library may keep what it worked out for this one
-    _change(make, stack, change, "numbers")
-    _assert_current(pickle.loads(pickle.dumps(stack)).members(), stack)
+    apply_change(make, stack, change, "numbers")
+    assert_current(stack, pickled)
 
 
 @rule("DATA-5", case="text")
@@ -212,8 +160,8 @@ def test_pickle_holds_the_latest_text(
 ) -> None:
     make = rl_make_container
     stack = via(make, make().stack(contents.members("text")), route)
-    _change(make, stack, change, "text")
-    _assert_current(pickle.loads(pickle.dumps(stack)).members(), stack)
+    apply_change(make, stack, change, "text")
+    assert_current(stack, pickled)
 
 
 @rule("DATA-5", case="passed-on")
@@ -225,8 +173,8 @@ def test_received_stack_is_changed_and_sent_on(
 ) -> None:
     make = rl_make_container
     stack = pickle.loads(pickle.dumps(via(make, make().stack(contents.members("numbers")), route)))
-    _change(make, stack, change, "numbers")
-    _assert_current(pickle.loads(pickle.dumps(stack)).members(), stack)
+    apply_change(make, stack, change, "numbers")
+    assert_current(stack, pickled)
 
 
 @rule("DATA-5", case="part")
@@ -239,15 +187,7 @@ def test_part_of_a_stack_is_sent(rl_make_container: Maker[FullContainer], route:
     if make.has(StackTrait.SPLIT):
         parts += stack.split(4)
     for part in parts:
-        _assert_current(pickle.loads(pickle.dumps(part)).members(), part)
-
-
-def _unbind_what_comes(pipe: Connection) -> None:
-    try:
-        while (stack := pipe.recv()) is not None:
-            pipe.send(stack.members())
-    except Exception as error:
-        pipe.send(Violation(f"unreadable:{type(error).__name__}", f"the receiver raised {error!r}"))
+        assert_current(part, pickled)
 
 
 @rule("DATA-5", case="worker")
@@ -260,16 +200,7 @@ def test_worker_gets_the_current_values(
     """A pipe pickles in its own way, with which a library may send a handle for the memory."""
     make = rl_make_container
     stack = via(make, make().stack(contents.members("numbers")), route)
-    here, there = multiprocessing.Pipe()
-    worker = multiprocessing.Process(target=_unbind_what_comes, args=(there,), daemon=True)
-    worker.start()
-    try:
+    with receiver() as received:
         for change in ("assign", "replace"):
-            _change(make, stack, change, "numbers")
-            here.send(stack)
-            if isinstance(reply := here.recv(), Violation):
-                raise reply
-            _assert_current(reply, stack)
-    finally:
-        here.send(None)
-        worker.join()
+            apply_change(make, stack, change, "numbers")
+            assert_current(stack, received)

@@ -63,7 +63,7 @@ def test_end_flags_pass_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
 
 @rule("END-6", case="endless")
 @needs(Wraps.LIMITS, Wraps.MODELLED, without=[Wraps.PAIR])
-def test_step_limit_ends_the_episode(rl_make_wrapper: Maker[Wrapper]) -> None:
+def test_step_limit_ends_an_endless_episode(rl_make_wrapper: Maker[Wrapper]) -> None:
     """An imposed step limit ends the episode for every agent group.
 
     It does so as a truncation, at that very step, and counts afresh in each episode.

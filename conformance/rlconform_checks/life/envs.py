@@ -22,7 +22,7 @@ from pytest_rlconform.core.traits import Trait
 from ..support.cases import thorough, typical
 from ..support.flight import Flight, released_one_by_one
 from ..support.mishaps import GOOD_STEPS, descriptors, failing, never_closed, raised_by, settled
-from ..support.stepping import Stepper
+from ..support.stepping import Stepper, start_method
 
 Make = Maker[FullVectorEnv]
 mishaps = needs(EnvTrait.MISHAPS)
@@ -199,6 +199,16 @@ def test_failure_reaches_the_caller(rl_make_vector_env: Make, failure: str, ever
     make = rl_make_vector_env
     with never_closed(make):
         error = fail(make, failure, list(range(0 if everyone else make.size - 1, make.size)))
+    require(error, "swallowed", "a sub-env failed, and the call returned all the same")
+
+
+@rule("LIFE-5", case="under-fork")
+@mishaps
+def test_failure_under_fork(rl_make_vector_env: Make) -> None:
+    """Forked workers inherit each other's connections, so a death may close none."""
+    make = rl_make_vector_env
+    with start_method("fork"), never_closed(make):
+        error = fail(make, "step", [make.size - 1])
     require(error, "swallowed", "a sub-env failed, and the call returned all the same")
 
 

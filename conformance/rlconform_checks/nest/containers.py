@@ -21,6 +21,7 @@ from ..support.cases import cases, typical
 from ..support.explore import explore
 from ..support.layers import Layer, carry
 from ..support.trees import Layout, assert_same_members, nested_form, team_form
+from ..support.values import INFO_VALUES, MIXTURES
 
 EXAMPLES = 12
 sparse, teams = needs(Trait.SPARSE), needs(Trait.TEAMS)
@@ -83,19 +84,6 @@ def test_keys_of_some_rows_round_trip(rl_make_container: Maker[Container]) -> No
     explore(strategy, partial(round_trip, rl_make_container), 2 * EXAMPLES)
 
 
-INFO_VALUES: dict[str, Sequence[Any]] = {
-    "integers": [4, -7],
-    "floats": [0.1, -2.5],
-    "flags": [True, False],
-    "numpy-flags": [np.True_, np.False_],
-    "numpy-scalars": [np.float32(0.1), np.float32(3)],
-    "zeros": [0, 0.0],
-    "matrices": [np.eye(2, dtype=np.int8), np.full((2, 2), -3, np.int8)],
-    "row-length-vectors": [np.arange(1.0, 4), np.arange(5.0, 8)],
-    "text": ["up", "sideways"],
-}
-
-
 @rule("NEST-2", case="some")
 @sparse
 @parametrize("kind", [*INFO_VALUES, param("none", marks=needs(StackTrait.OBJECTS))])
@@ -140,15 +128,6 @@ def test_integers_and_floats_in_one_key(
     values = [3, 0.75, None if rows_with_key == "some-rows" else -2]
     keys = st.sampled_from(["cost", "group.cost"])
     explore(st.tuples(keys, st.permutations(values)), check, EXAMPLES)
-
-
-# A narrow value, and one that its type cannot hold.
-MIXTURES: dict[str, tuple[Any, Any]] = {
-    "arrays": (np.array([3, 4]), np.array([0.75, -2.5])),
-    "flag-and-float": (True, 0.75),
-    "byte-and-integer": (np.uint8(3), np.int64(-300)),
-    "single-and-double": (np.float32(0.5), np.float64(0.1)),
-}
 
 
 @rule("NEST-3")

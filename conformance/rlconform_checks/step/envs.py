@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from pytest_rlconform.core.actions import ACTION_SPACES
-from pytest_rlconform.core.forms import DICT, SPACES, Form, Leaf
+from pytest_rlconform.core.forms import DICT, SPACES, Form, Leaf, team
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import Blocked, Violation, require
@@ -17,7 +17,7 @@ from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import cases
 from ..support.collecting import Collection
-from ..support.env_spaces import GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, RANK_2, UNEVEN
+from ..support.env_spaces import GYMNASIUM_ACTIONS, GYMNASIUM_FORMS, RANK_2, TEXT_IN_DICT, UNEVEN
 from ..support.stepping import Stepper, judge_rollout, start_method
 
 # Long enough that a rollout which stops at the first end has stepped from a stepped observation.
@@ -165,8 +165,25 @@ def test_output_written_in_place_in_a_rollout(rl_make_vector_env: Maker[VectorEn
 @needs(Trait.PARTIAL_STEP)
 def test_partial_step_leaves_the_others(rl_make_vector_env: Maker[VectorEnv]) -> None:
     """Stepping some sub-envs leaves the others untouched."""
-    probe = Probe(script=LONG)
-    stepper = Stepper(rl_make_vector_env(probe.times(3)), probe, 3)
+    step_some(rl_make_vector_env, Probe(script=LONG))
+
+
+@rule("STEP-6")
+@needs(Trait.PARTIAL_STEP, Trait.TYPICAL)
+@parametrize(
+    "probe",
+    [
+        param(Probe(form=DICT), id="episodes"),
+        param(Probe(form=team("", [{}, {}]), script=LONG), id="team", marks=needs(Trait.TEAMS)),
+        param(Probe(form=TEXT_IN_DICT, script=LONG), id="text", marks=needs(Trait.STEP_INPUT)),
+    ],
+)
+def test_partial_step_of_other_data(rl_make_vector_env: Maker[VectorEnv], probe: Probe) -> None:
+    step_some(rl_make_vector_env, rl_make_vector_env.fitted(probe))
+
+
+def step_some(make: Maker[VectorEnv], probe: Probe) -> None:
+    stepper = Stepper(make(probe.times(3)), probe, 3)
     for envs in ([1], None, [0, 2], [2], [2], [0, 1], None):
         stepper.step(envs)
 

@@ -15,7 +15,7 @@ def of_dtype(dtype: str) -> Form:
     return bare(dtype, Leaf(shape=(128,), dtype=dtype, extreme=True))
 
 
-TEXT = Leaf("text", (), "object")
+TEXT_IN_DICT = beside_a_stamp("text-in-dict", {"name": Leaf("text", (), "object")})
 RANK_2 = Form(
     "rank-2",
     {
@@ -27,7 +27,7 @@ GYMNASIUM_FORMS = (
     bare("discrete-start", Leaf("discrete", (), "int64", start=-7)),
     bare("multi-discrete-start", Leaf("multi-discrete", (4,), "int32", start=-7)),
     beside_a_stamp("discrete-int32", {"count": Leaf("discrete", (), "int32")}),
-    beside_a_stamp("text-in-dict", {"name": TEXT}),
+    TEXT_IN_DICT,
     Form("tuple-in-dict", {"stamp": Leaf(), "pair.0": Leaf(), "pair.1": Leaf()}, "pair"),
     Form("dict-in-tuple", {"0.stamp": Leaf(), "0.other": Leaf(), "1": Leaf()}, ""),
     bare("sequence", Leaf("sequence", (), "object")),

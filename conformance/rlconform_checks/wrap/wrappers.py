@@ -135,7 +135,7 @@ def test_two_wrappers_compose(rl_make_wrapper: Maker[Wrapper]) -> None:
 
 @rule("WRAP-4", case="stored")
 @needs(Wraps.COLLECTS, Wraps.MODELLED)
-def test_an_algorithm_stores_true_steps(rl_make_wrapper: Maker[Wrapper]) -> None:
+def test_steps_stored_by_an_algorithm_are_true(rl_make_wrapper: Maker[Wrapper]) -> None:
     session, steps = Session(rl_make_wrapper), 8
     stored = cast(Collecting, session.wrapper).collect(steps)
     session.read_journals()

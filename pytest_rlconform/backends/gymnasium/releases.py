@@ -17,6 +17,7 @@ FINAL_OBSERVATION = "final_observation" if _BEFORE_1 else "final_obs"
 _MODES = {"caller": "Disabled", "same-step": "SameStep", "next-step": "NextStep"}
 # Modes and partial resets came together, in 1.1.
 _HAS_MODES = hasattr(gymnasium.vector, "AutoresetMode")
+SHARES_TEXT = not _BEFORE_1
 PlainWrapper = getattr(gymnasium.vector, "VectorEnvWrapper" if _BEFORE_1 else "VectorWrapper")
 
 

@@ -40,7 +40,7 @@ def serial(
 def parallel(
     probes: Sequence[Probe], leaf: Leaf = TorchProbe, *, one_each: bool = False, **options: Any
 ) -> Any:
-    options["mp_start_method"] = multiprocessing.get_start_method()
+    options = required(ParallelEnv, mp_start_method=multiprocessing.get_start_method(), **options)
     return ParallelEnv(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
 
 

@@ -109,7 +109,8 @@ class VectorEnvAdapter(Watched):
 
     def _rows(self, data: Any, envs: Sequence[int] | None) -> Rows:
         if self.is_watched:  # rows would not do: they dangle once a tensor moves to shared memory
-            self.returned(dict(data.items(True, True)), data.get(("next", "reward"), None))
+            leaves = data.to_dict()
+            self.returned(leaves, leaves.get("next", {}).get("reward"))
         if self.batch == (1,):  # where `GymWrapper`'s info would pass for one with a last dimension
             data = data.exclude("tag", ("next", "tag"))
         rows = to_rows(data, self.form)

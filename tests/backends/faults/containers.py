@@ -17,3 +17,16 @@ def stack_skips_empty_rows():
     @around(Batch, "stack_")
     def _(stack, batch, rows, axis=0):
         stack(batch, [row for row in rows if len(row.keys())], axis)
+
+
+@fault("gymnasium", "DATA-3", "concatenate and bounds", "too-wide")
+def batched_space_admits_one_more():
+    from gymnasium.spaces import Box, MultiDiscrete
+    from gymnasium.vector import utils
+
+    exact = utils.batch_space.dispatch(MultiDiscrete)
+
+    @utils.batch_space.register(MultiDiscrete)
+    def _(space, n=1):
+        box = exact(space, n)
+        return Box(box.low, box.high + 1, dtype=box.dtype)

@@ -14,7 +14,7 @@ from ....core.roles.envs import EnvTrait
 from ....core.traits import Trait
 from ..async_env import AsyncEnvAdapter
 from ..hosts import by_make_vec, with_options
-from ..releases import Autoreset
+from ..releases import SHARES_TEXT, Autoreset
 from ..vector_env import build
 
 _TRANSPORTS: dict[str, tuple[Any, dict[str, Any]]] = {
@@ -48,6 +48,7 @@ _FINISHED = Refusal(
 _OUT_OF_ORDER = Refusal(
     (error.AlreadyPendingCallError, error.NoAsyncCallError), "", "one call is open at a time"
 )
+_NOT_SHARED = ["STEP-1/*sequence", "STEP-1/graph", *([] if SHARES_TEXT else ["STEP-1/text*"])]
 _FIXED_SHAPES_ONLY = Refusal(
     (TypeError, ValueError), "dynamic shape|shared_memory", "shared memory needs fixed shapes"
 )
@@ -66,7 +67,6 @@ def _vector_env(transport: str, mode: Autoreset | None, label: str, **options: A
         EnvTrait.OWN_BOUNDS: options.get("observation_mode") == "different",
     }
     declared |= dict.fromkeys(_CONTROLS, name != "pipe")
-    dynamic = ("STEP-1/*sequence", "STEP-1/graph") if transport == "shared" else ()
     return Variant(
         name,
         Role.VECTOR_ENV,
@@ -74,7 +74,7 @@ def _vector_env(transport: str, mode: Autoreset | None, label: str, **options: A
         _COMMON | _LEADING.get(name, set()) | {trait for trait, has in declared.items() if has},
         3 if transport == "sync" else 2,
         [_FINISHED],
-        dict.fromkeys(dynamic, _FIXED_SHAPES_ONLY),
+        dict.fromkeys(_NOT_SHARED if transport == "shared" else (), _FIXED_SHAPES_ONLY),
     )
 
 
@@ -90,7 +90,11 @@ def variants() -> Iterator[Variant]:
             yield _vector_env(transport, mode, label, **copies[copy], **spaces[space])
     yield _vector_env("shared", "next-step", "limited-given", max_concurrency=1, **spaces["given"])
     yield Variant(
-        "make-vec", Role.VECTOR_ENV, partial(build, by_make_vec, None), _COMMON | _CONTROLS, 3
+        "make-vec",
+        Role.VECTOR_ENV,
+        partial(build, by_make_vec, None),
+        _COMMON | {EnvTrait.INFOS},
+        3,
     )
     for transport in ("shared", "pipe"):
         env_class, fixed = _TRANSPORTS[transport]

@@ -83,6 +83,22 @@ def _vector_envs() -> Iterator[Variant]:
         yield replace(variant, limits={"STEP-1/tuple": NO_MIXED_TUPLES})
 
 
+def _further_options() -> Iterator[Variant]:
+    """`step_and_maybe_reset` has a path of its own in a `ParallelEnv` with buffers."""
+    traits = NATIVE | REMOTE | {Trait.PARTIAL_STEP} | _BATCH | _SEEDS
+    yield _vector_env("parallel-same-step", envs.parallel, traits, 2, "same-step")
+    traits |= _MASKS | {Trait.THOROUGH}
+    rarer: dict[str, dict[str, Any]] = {
+        "unconsolidated": {"use_buffers": False, "consolidate": False},
+        "memmap": {"shared_memory": False, "memmap": True},
+        "own-buffers": {"share_individual_td": True},
+        "worker-metadata": {"metadata_from_workers": True},
+    }
+    for name, options in rarer.items():
+        fresh = {EnvTrait.HASH_SEEDS} if name == "unconsolidated" else set()
+        yield _vector_env(f"parallel-{name}", partial(envs.parallel, **options), traits | fresh, 2)
+
+
 def _async_envs() -> Iterator[Variant]:
     for name, (pool, traits) in _POOLS.items():
         build = partial(AsyncEnvAdapter, pool)
@@ -92,4 +108,5 @@ def _async_envs() -> Iterator[Variant]:
 
 def variants() -> Iterator[Variant]:
     yield from _vector_envs()
+    yield from _further_options()
     yield from _async_envs()

@@ -1,4 +1,4 @@
-"""`add` raises if its rows reach past the end of the ring a second time, and counts them as stored."""
+"""`add` raises if its rows pass the end of the ring a second time, and counts them as stored."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The `indexes` and `weights` of a prioritised sample are views, which the next sample overwrites."""
+"""The `indexes` and `weights` of a prioritised sample are views that the next one overwrites."""
 
 import sys
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum
 from functools import partial
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
 from ....core.backend import Refusal, Role, Variant
 from ....core.roles.envs import EnvTrait

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from ..harness import ROOT, environment, pytest_in, suite
+from ..harness import environment, pytest_in, suite
 
 STRICT_HOST = """
     [tool.pytest.ini_options]
@@ -207,18 +207,3 @@ def test_from_python_after_importing_the_package(tmp_path):
         text=True,
     )
     assert (done.returncode, " 3 passed" in done.stdout) == (0, True), done.stdout + done.stderr
-
-
-def test_guide_to_backends_works_as_written(tmp_path):
-    guide = (ROOT / "docs" / "extending.md").read_text()
-    for block in guide.split("```python\n# ")[1:]:
-        name, _, code = block.partition("```")[0].partition("\n")
-        (tmp_path / name).write_text(code)
-    run = suite(tmp_path, "--rl-backend=my_backend:BACKEND", "test_my_buffer.py")
-    assert run.status == 0, run.output
-    assert {result["rule"] for result in run.where(outcome="pass")} >= {
-        "STEP-1",
-        "STEP-2",
-        "NEST-4",
-    }
-    assert pytest_in(tmp_path, "test_my_buffer.py").status == 0

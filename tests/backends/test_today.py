@@ -1,18 +1,16 @@
 """Today's releases: every outcome is the recorded one, and every red one has its finding."""
 
-import subprocess
-import sys
+import json
 
 import pytest
 
 from pytest_rlconform.findings import explaining, findings_of, page
 from pytest_rlconform.registry import LIBRARIES
 
-from ..harness import RED, ROOT, environment, suite
+from ..harness import RED, ROOT, environment, run_in, suite
 from .expected import read_expected
 
 BACKENDS = list(LIBRARIES)
-FINDINGS = {found.name: found for backend in BACKENDS for found in findings_of(backend)}
 
 
 @pytest.mark.libraries
@@ -64,12 +62,22 @@ def test_findings_page_is_current():
     assert (ROOT / "docs" / "findings.md").read_text() == page.markdown()
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_each_finding_of_today_explains_a_red_check(backend):
+    checks = [
+        (rule, variant, signature)
+        for (rule, _, variant), (_, signature) in read_expected(backend).items()
+        if signature
+    ]
+    idle = [f.name for f in findings_of(backend) if not any(f.explains(*c) for c in checks)]
+    assert idle == []
+
+
 @pytest.mark.libraries
-@pytest.mark.parametrize("name", FINDINGS)
-def test_script_shows_the_finding_with_its_library_alone(tmp_path, name):
-    script = FINDINGS[name].script
-    assert "rlconform" not in script.read_text()
-    done = subprocess.run(
-        [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
-    )
-    assert (done.returncode, "DEFECT:" in done.stdout) == (1, True), done.stdout + done.stderr
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_scripts_show_the_findings_with_their_library_alone(tmp_path, backend):
+    assert [f.name for f in findings_of(backend) if "rlconform" in f.script.read_text()] == []
+    run = run_in(tmp_path, "tests.backends.scripts", backend)
+    ended = json.loads(run.output.splitlines()[-1])
+    assert len(ended) == len(findings_of(backend)) > 0
+    assert {n: end for n, end in ended.items() if end[0] != 1 or "DEFECT:" not in end[1]} == {}

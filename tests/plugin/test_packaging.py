@@ -29,7 +29,7 @@ def test_wheel_passes_every_check_in_a_fresh_venv_without_torch(tmp_path):
     assert {result["rule"] for result in run.results} == {
         r.id for r in bundled_rules() if r.family != "ENV"
     } - {"COLL-9"}
-    assert "Installed backends: none" in run.output
+    assert "Installed backends: gymnasium." in run.output
 
     script = python.with_name("rlconform")
     assert (

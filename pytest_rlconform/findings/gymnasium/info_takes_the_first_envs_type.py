@@ -41,4 +41,5 @@ if costs != [0, 0.75]:
 # workaround = "Report one type for each key, and leave a key out instead of reporting None."
 # [checks]
 # "wrong:info" = ["NEST-3 */info-int-then-float*"]
+# "wrong-value" = ["NEST-3 info-list/*"]
 # "raises:TypeError@_add_info" = ["NEST-2 */info-number-then-none"]

@@ -42,5 +42,5 @@ if __name__ == "__main__":
 # basis = "Intended: only declared state is promised."
 # workaround = "List the key in `state_spec`."
 # [checks]
-# "diverged:observation" = ["STEP-4 parallel-buffers*/*"]
-# "ahead:observation" = ["STEP-4 parallel-buffers*/*"]
+# "diverged:observation" = ["STEP-4 parallel-buffers*/*", "STEP-4 parallel-same-step/*"]
+# "ahead:observation" = ["STEP-4 parallel-buffers*/*", "STEP-4 parallel-same-step/*"]

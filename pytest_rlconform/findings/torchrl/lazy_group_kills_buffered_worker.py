@@ -50,6 +50,10 @@ if __name__ == "__main__":
 # basis = "The env passes `check_env_specs`, and its shapes are fixed."
 # workaround = "Stack the group densely, or `use_buffers=False`, or `exchange=\"queue\"`."
 # [checks]
-# "worker-died:AttributeError" = ["NEST-6 parallel-buffers*/group-*", "NEST-6 *-parallel/group"]
+# "worker-died:AttributeError" = [
+#     "NEST-6 parallel-buffers*/group-*",
+#     "NEST-6 parallel-same-step/group-*",
+#     "NEST-6 *-parallel/group",
+# ]
 # "raises:RuntimeError@_check_worker_errors" = ["NEST-6 pool-shm/group-by-hand"]
 # "raises:RuntimeError@_check_worker_result" = ["NEST-6 asyncbatched-process/group"]

@@ -46,5 +46,6 @@ if last != 7:
 #     "ALIAS-2 bare/*",
 #     "ALIAS-2 gym/*",
 #     "ALIAS-2 gym-vector/box",
+#     "ALIAS-2 parallel-same-step/*",
 #     "ALIAS-2 pool-*",
 # ]

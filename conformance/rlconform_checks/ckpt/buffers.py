@@ -1,7 +1,5 @@
 """A buffer survives being saved and loaded."""
 
-from contextlib import suppress
-
 from pytest_rlconform.core.forms import DICT, Form, Leaf
 from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import Unsupported, require, signed
@@ -11,16 +9,19 @@ from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.handover import in_a_worker, refusing
-from ..support.priorities import judge_weights, levels, prioritise
+from ..support.priorities import judge_any_weights, judge_weights, levels, prioritise, reprioritise
 from ..support.replays import (
     FILLING,
     Make,
     basic,
+    by_way,
     every_way,
     explore_moves,
     fills,
     in_place_ways,
     named,
+    overwrite,
+    resume,
     sampling,
     saving,
 )
@@ -51,6 +52,17 @@ def test_rows_load_into_a_used_buffer(rl_make_buffer: Make, way: Saves, fill: in
     source.resumed(way, used=LENGTH - 1).judge()
 
 
+@rule("CKPT-1", case="saved-over")
+@saving()
+@by_way([Saves.FILES, Saves.SNAPSHOT])
+def test_checkpoint_replaces_an_earlier_one(rl_make_buffer: Make, way: Saves) -> None:
+    source = Tracker(rl_make_buffer, 4, script=LONG, columns=EVERY_COLUMN)
+    earlier = source.save(way)
+    source.history.append("save to the same place")
+    source.extend(4)
+    source.restored(source.save(way, earlier.folder)).judge_stored()
+
+
 @rule("CKPT-1", case="priorities")
 @needs(Offers.PRIORITIES, Offers.RESUMES)
 @every_way
@@ -62,6 +74,16 @@ def test_priorities_are_restored(rl_make_buffer: Make, way: Saves, used: int) ->
     judge_weights(restored)
     restored.extend(4)  # which needs the highest priority
     judge_weights(restored)
+
+
+@rule("CKPT-1", case="annealed")
+@sampling(Offers.PRIORITIES, Offers.RESUMES)
+@every_way
+def test_new_beta_is_restored(rl_make_buffer: Make, way: Saves) -> None:
+    source = Tracker(rl_make_buffer, 5, script=LONG)
+    prioritise(source, levels(1, 16, 4))
+    source.set_beta(0.9)
+    judge_weights(source.resumed(way))
 
 
 @rule("CKPT-1", case="twice")
@@ -106,19 +128,15 @@ def test_counter_resumes(rl_make_buffer: Make, way: Saves) -> None:
 @saving(Offers.RESUMES, Trait.TYPICAL)
 @every_way
 def test_resuming_after_any_calls(rl_make_buffer: Make, way: Saves) -> None:
-    def write(tracker: Tracker, choice: int) -> None:
-        if rl_make_buffer.has(Spared.WRITES) or not tracker.model.eligible:
-            return
-        drawn, supply = tracker.draw(2), tracker.model.supply
-        actions = supply.rows["action"].copy()
-        actions[drawn.numbers] = choice
-        with suppress(Unsupported), rl_make_buffer.may_refuse():
-            tracker.buffer.write_key("action", drawn.draw.index, actions[drawn.numbers])
-            tracker.history.append("overwrite two actions")
-            supply.rows |= {"action": actions}
+    explore_moves(rl_make_buffer, [resume(way), overwrite, *FILLING], Tracker.judge_stored)
 
-    moves = [lambda tracker, _: tracker.resumed(way), write, *FILLING]
-    explore_moves(rl_make_buffer, moves, Tracker.judge_stored)
+
+@rule("CKPT-2", case="mixed-priorities")
+@needs(Offers.PRIORITIES, Offers.RESUMES, Trait.TYPICAL)
+@every_way
+def test_priorities_resume_after_any_calls(rl_make_buffer: Make, way: Saves) -> None:
+    moves = [reprioritise, resume(way), overwrite, *FILLING]
+    explore_moves(rl_make_buffer, moves, judge_any_weights)
 
 
 @rule("CKPT-3")
@@ -130,12 +148,26 @@ def test_sampling_resumes(rl_make_buffer: Make, way: Saves) -> None:
     source = Tracker(rl_make_buffer, 48, script=(Episode(4),), length=50)
     source.draw(2)
     source.history.append("sample")
-    restored, samples = source.resumed(way), []
+    require_same_samples(source, source.resumed(way), 3)
+
+
+def require_same_samples(source: Tracker, restored: Tracker, batches: int) -> None:
+    samples = []
     for tracker in (source, restored):
         tracker.buffer.seed_globals(7)
-        samples.append([tracker.draw(2).numbers.tolist() for _ in range(3)])
+        samples.append([tracker.draw(2).numbers.tolist() for _ in range(batches)])
     message = f"{restored.story}: it samples rows {samples[1]}, and its source {samples[0]}"
     require(samples[0] == samples[1], "diverged:sample", message)
+
+
+@rule("CKPT-3", case="next-epoch")
+@sampling(Offers.RESUMES, Offers.SEED, Offers.EPOCHS)
+@every_way
+def test_epochs_resume_from_a_restored_buffer(rl_make_buffer: Make, way: Saves) -> None:
+    source = Tracker(rl_make_buffer, 16, script=(Episode(4),), length=20)
+    source.draw(2)
+    source.history.append("sample")
+    require_same_samples(source, source.resumed(way).resumed(way), 10)
 
 
 ENTRIES = [
@@ -163,15 +195,20 @@ def test_entries_survive(rl_make_buffer: Make, way: Saves, form: Form) -> None:
     source.resumed(way).judge_stored()
 
 
-@rule("CKPT-4", case="cleared")
+@rule("CKPT-4")
 @saving()
 @every_way
-def test_cleared_buffer_survives(rl_make_buffer: Make, way: Saves) -> None:
-    source = Tracker(rl_make_buffer, PART, script=LONG, columns=EVERY_COLUMN)
-    source.clear()
-    restored = source.resumed(way)
-    restored.extend(5)
-    restored.judge()
+@named("fill", {"unused": 0, "cleared": PART})
+def test_empty_buffer_survives(rl_make_buffer: Make, way: Saves, fill: int) -> None:
+    source = Tracker(rl_make_buffer, fill, script=LONG, columns=EVERY_COLUMN)
+    if fill:
+        source.clear()
+    with refusing(rl_make_buffer):
+        restored = source.resumed(way)
+        restored.extend(5)
+        restored.judge()
+        return
+    raise Unsupported("it refuses to save a buffer that holds no rows")
 
 
 @rule("CKPT-5", case="reads")

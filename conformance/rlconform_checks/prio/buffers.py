@@ -9,11 +9,13 @@ from pytest_rlconform.core.roles.replay import Offers
 from pytest_rlconform.core.rules import rule
 
 from ..support.priorities import (
+    judge_any_weights,
     judge_frequencies,
     judge_weights,
     levels,
     prioritise,
     prioritise_drawn,
+    reprioritise,
 )
 from ..support.replays import FILLING, Make, Write, explore_moves, fills, named, sampling, writers
 from ..support.tracker import FILLS, LENGTH, Tracker
@@ -136,16 +138,7 @@ def test_weights_forget_overwritten_rows(rl_make_buffer: Make) -> None:
 @rule("PRIO-3", case="mixed")
 @sampling(Offers.PRIORITIES)
 def test_weights_after_any_calls(rl_make_buffer: Make) -> None:
-    def reprioritise(tracker: Tracker, choice: int) -> None:
-        if tracker.model.eligible:
-            tracker.history.append(f"give a sample of 4 priorities 0.5 and {2 + choice}")
-            prioritise_drawn(tracker, tracker.draw(4), levels(0.5, 2 + choice))
-
-    def judge(tracker: Tracker) -> None:
-        if tracker.model.eligible:
-            judge_weights(tracker)
-
-    explore_moves(rl_make_buffer, [reprioritise, *FILLING], judge)
+    explore_moves(rl_make_buffer, [reprioritise, *FILLING], judge_any_weights)
 
 
 def _prefill(tracker: Tracker, steps: int) -> None:
@@ -187,9 +180,7 @@ def test_new_beta_takes_effect(rl_make_buffer: Make) -> None:
     """
     tracker = _ready(rl_make_buffer)
     for beta in (1.0, 0.0):
-        tracker.history.append(f"set beta to {beta}")
-        tracker.model.beta = beta
-        tracker.buffer.set_beta(beta)
+        tracker.set_beta(beta)
         with signed("ignored:beta"):
             judge_weights(tracker)
 

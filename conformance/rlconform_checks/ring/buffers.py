@@ -165,6 +165,14 @@ def test_short_episodes(rl_make_buffer: Make, fill: int) -> None:
         tracker.draw(1)
 
 
+@rule("RING-6", case="one-slice")
+@windows
+def test_buffer_that_holds_just_one_window(rl_make_buffer: Make) -> None:
+    tracker = Tracker(rl_make_buffer, script=LONG)
+    tracker.extend(tracker.conventions.slice_length or tracker.conventions.built_frames)
+    tracker.judge_samples()
+
+
 @rule("RING-7")
 @needs(Offers.LEAN)
 @writers

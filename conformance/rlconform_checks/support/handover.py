@@ -10,6 +10,7 @@ from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import Violation
 from pytest_rlconform.core.roles.replay import Draw
 
+from .pickling import pickling
 from .tracker import Tracker
 
 
@@ -34,7 +35,7 @@ def in_a_worker(tracker: Tracker, method: str, argument: Any) -> Any:
     arguments = (tracker.buffer, method, argument, theirs)
     worker = multiprocessing.Process(target=_call, args=arguments, daemon=True)
     with ours:
-        with theirs:
+        with theirs, pickling(tracker.story):
             worker.start()
         tracker.history.append(f"{method} in a worker process")
         try:

@@ -34,6 +34,13 @@ def prioritise(tracker: Tracker, pattern: Pattern) -> None:
         prioritise_drawn(tracker, drawn, pattern)
 
 
+def reprioritise(tracker: Tracker, choice: int) -> None:
+    """A move of the state machine."""
+    if tracker.model.eligible:
+        tracker.history.append(f"give a sample of 4 priorities 0.5 and {2 + choice}")
+        prioritise_drawn(tracker, tracker.draw(4), levels(0.5, 2 + choice))
+
+
 def _first_rows(drawn: Drawn) -> Array:
     return np.array([window[0] for window in drawn.slices])
 
@@ -80,3 +87,8 @@ def judge_weights(tracker: Tracker, count: int = 64) -> None:
             f"{expected[at]:.4g} for alpha {model.alpha} and beta {model.beta}, where the "
             f"{tracker.conventions.normalised_by}'s greatest weight is 1",
         )
+
+
+def judge_any_weights(tracker: Tracker) -> None:
+    if tracker.model.eligible:
+        judge_weights(tracker)

@@ -1,6 +1,7 @@
 """Which replay buffers a check fits, and the state machine that mixes their calls."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
@@ -9,7 +10,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import Cases, Needs, needs, param, parametrize
+from pytest_rlconform.core.outcomes import Unsupported
 from pytest_rlconform.core.roles.replay import Offers, Replay, Saves, Spared
+from pytest_rlconform.core.traits import Trait
 
 from .explore import explore_states
 from .tracker import FILLS, LENGTH, Tracker
@@ -66,8 +69,23 @@ def _refill(tracker: Tracker, choice: int) -> None:
     tracker.extend(2 + choice)
 
 
-GROWING: list[Move] = [_extend, _add]
-FILLING: list[Move] = [*GROWING, _refill]
+def overwrite(tracker: Tracker, choice: int) -> None:
+    if tracker.make.has(Spared.WRITES) or not tracker.model.eligible:
+        return
+    drawn, supply = tracker.draw(2), tracker.model.supply
+    actions = supply.rows["action"].copy()
+    actions[drawn.numbers] = choice
+    with suppress(Unsupported), tracker.make.may_refuse():
+        tracker.buffer.write_key("action", drawn.draw.index, actions[drawn.numbers])
+        tracker.history.append("overwrite two actions")
+        supply.rows |= {"action": actions}
+
+
+def resume(way: Saves) -> Move:
+    return lambda tracker, _: tracker.resumed(way)
+
+
+FILLING: list[Move] = [_extend, _add, _refill]
 
 
 def explore_moves(
@@ -96,4 +114,4 @@ def explore_moves(
     tracker = Tracker(make, FILLS["part-full"], **options)
     for move in [*moves, *reversed(moves)]:
         tracker = play(tracker, move, 5)
-    explore_states(Moves, examples=3, steps=5)
+    explore_states(Moves, examples=6 if make.has(Trait.THOROUGH) else 3, steps=5)

@@ -18,6 +18,7 @@ from pytest_rlconform.core.roles.replay import Draw, Offers, Replay, Saves
 from pytest_rlconform.core.rows import Array, Rows
 
 from . import samples
+from .pickling import pickling
 from .ring_model import RingModel, Window
 from .supply import supply_for
 
@@ -40,6 +41,7 @@ class Drawn(NamedTuple):
 class Checkpoint(NamedTuple):
     way: Saves
     saved: Any
+    folder: Path
     source: Tracker  # as it was then
 
 
@@ -98,11 +100,18 @@ class Tracker:
         self.model.clear()
         self.buffer.clear()
 
-    def save(self, way: Saves) -> Checkpoint:
-        saved = self.buffer.save(way, Path(tempfile.mkdtemp(dir=self.make.rig.folder)))
+    def set_beta(self, beta: float) -> None:
+        self.history.append(f"set beta to {beta}")
+        self.model.beta = beta
+        self.buffer.set_beta(beta)
+
+    def save(self, way: Saves, folder: Path | None = None) -> Checkpoint:
+        folder = folder or Path(tempfile.mkdtemp(dir=self.make.rig.folder))
+        with pickling(self.story):
+            saved = self.buffer.save(way, folder)
         then = copy(self)
         then.model, then.history = self.model.copy(), [*self.history, f"save ({way.name.lower()})"]
-        return Checkpoint(way, saved, then)
+        return Checkpoint(way, saved, folder, then)
 
     def restored(self, checkpoint: Checkpoint, *, used: int = 0) -> Tracker:
         """A new buffer that loaded the checkpoint, after `used` steps that the source never had."""

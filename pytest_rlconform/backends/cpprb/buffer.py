@@ -129,6 +129,7 @@ class BufferAdapter:
         return folder / "rows.npz"
 
     def load(self, way: Saves, saved: Any) -> None:
+        self.buffer.on_episode_end()  # the rows that are appended do not continue those it has
         self.buffer.load_transitions(saved)
 
     def close(self) -> None:

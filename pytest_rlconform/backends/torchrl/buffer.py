@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from tensordict import TensorDict
 from torchrl.data import ReplayBuffer
 
 from ...core import probe as probes
@@ -28,12 +29,19 @@ class Setup:
     lanes: int = 1
     sampler: Callable[[int], Any] | None = None  # from the capacity
     options: Mapping[str, Any] = field(default_factory=dict)  # for the buffer
+    parts: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # options built anew
     conventions: Conventions = field(default_factory=Conventions)
     checkpointer: Callable[[], Any] | None = None
     device: str = "cpu"
     preallocated: bool = False  # the storage is handed its memory
     own_generator: bool = False
     done_keys: bool = False  # rows have all the end flags that an env's would
+    lone_lane: bool = False  # the storage has rank 2, though there is one lane
+    pytree: bool = False  # rows are plain dicts of tensors
+
+    @property
+    def rank(self) -> int:
+        return 2 if self.lanes > 1 or self.lone_lane else 1
 
 
 def _native_index(index: Any) -> Any:
@@ -61,7 +69,7 @@ class BufferAdapter:
 
     def _storage(self) -> Any:
         setup = self.setup
-        options: dict[str, Any] = {} if setup.lanes == 1 else {"ndim": 2}
+        options: dict[str, Any] = {} if setup.rank == 1 else {"ndim": 2}
         if setup.device != "cpu":
             options["device"] = available(setup.device)
         if not setup.preallocated:
@@ -72,12 +80,13 @@ class BufferAdapter:
             leaves |= prefixed(self.form.leaves, group)
         row = {key: np.zeros((1, *leaf.shape), leaf.dtype) for key, leaf in leaves.items()}
         blank = probes.rows(1).select("reward", "terminated", "truncated", "trajectory") | row
-        shape = (self.capacity,) if setup.lanes == 1 else (self.plan.length, setup.lanes)
-        memory = self._native(blank.at(np.zeros(shape, int))).zero_()
-        return setup.storage(memory, self.capacity, **options)
+        shape = (self.capacity,) if setup.rank == 1 else (self.plan.length, setup.lanes)
+        memory = self._tensordict(blank.at(np.zeros(shape, int))).zero_()
+        return setup.storage(self._packed(memory), **options)
 
     def _buffer(self) -> Any:
-        setup, options = self.setup, dict(self.setup.options)
+        setup = self.setup
+        options = {**setup.options, **{name: build() for name, build in setup.parts.items()}}
         if setup.sampler:
             options["sampler"] = setup.sampler(self.capacity)
         if setup.own_generator:
@@ -87,7 +96,7 @@ class BufferAdapter:
             self.storage.checkpointer = setup.checkpointer()
         return buffer
 
-    def _native(self, rows: Rows) -> Any:
+    def _tensordict(self, rows: Rows) -> Any:
         lacking = self.conventions.lacks
         kept = Rows({k: v for k, v in rows.columns.items() if k not in lacking}, rows.shape)
         data = from_rows(kept, self.form)
@@ -97,9 +106,24 @@ class BufferAdapter:
                 data[key] = torch.zeros_like(data["next", key])
         return data
 
+    def _packed(self, data: Any) -> Any:
+        return data.to_dict() if self.setup.pytree else data
+
+    def _native(self, rows: Rows) -> Any:
+        return self._packed(self._tensordict(rows))
+
+    def _rows(self, batch: Any) -> Rows:
+        if self.setup.pytree:
+            batch = TensorDict(batch, batch["next"]["reward"].shape[:-1])
+        return to_rows(batch, self.form)
+
     def _by_lane(self, rows: Rows) -> Any:
-        lanes = self.setup.lanes
-        return self._native(rows if lanes == 1 else rows.reshape(lanes, rows.size // lanes))
+        setup = self.setup
+        if setup.rank == 1:
+            return self._native(rows)
+        if setup.options.get("dim_extend") == 0:
+            return self._native(rows.at(np.arange(rows.size).reshape(setup.lanes, -1).T))
+        return self._native(rows.reshape(setup.lanes, rows.size // setup.lanes))
 
     def extend(self, rows: Rows) -> None:
         self.buffer.extend(self._by_lane(rows))
@@ -108,11 +132,11 @@ class BufferAdapter:
         return self.read(slice(None))
 
     def read(self, index: Any) -> Rows:
-        return to_rows(self.buffer[_native_index(index)], self.form)
+        return self._rows(self.buffer[_native_index(index)])
 
     def sample(self, count: int) -> Sample:
         batch, info = self.buffer.sample(count, return_info=True)
-        return Sample(to_rows(batch, self.form), info["index"])
+        return Sample(self._rows(batch), info["index"])
 
     def write(self, index: Any, rows: Rows) -> None:
         self.buffer[_native_index(index)] = self._native(rows)

@@ -14,7 +14,7 @@ from ...core.roles.replay import Draw, Saves
 from ...core.rows import Array, Rows
 from ..features import offered
 from .buffer import BufferAdapter
-from .convert import to_numpy, to_rows
+from .convert import to_numpy
 
 # Where a sample's info has each thing, by release and by layout.
 _WEIGHTS = ("priority_weight", "_weight")
@@ -31,8 +31,8 @@ class ReplayAdapter(BufferAdapter):
     blanks_rewards = False
 
     def add(self, rows: Rows, lanes: Sequence[int]) -> None:
-        data = self._native(rows)
-        self.buffer.add(data[0] if self.setup.lanes == 1 else data)
+        data = self._tensordict(rows)
+        self.buffer.add(self._packed(data[0] if self.setup.rank == 1 else data))
 
     def merge(self, rows: Rows) -> None:
         if self.other is None:
@@ -57,12 +57,16 @@ class ReplayAdapter(BufferAdapter):
         return int(offered(self.buffer, "write_count"))
 
     def draw(self, count: int) -> Draw:
-        size = count * (self.conventions.slice_length or 1)
+        expands = "sample_unit" in self.setup.parts  # and then the size counts slices
+        size = count if expands else count * (self.conventions.slice_length or 1)
         batch, info = self.buffer.sample(size, return_info=True)
         wait(self.buffer._prefetch_queue)  # or whatever comes next would race with the threads
-        rows = to_rows(batch, self.form).flat()
+        rows = self._rows(batch).flat()
         weights, ends, real = (_flat_entry(info, keys) for keys in (_WEIGHTS, _ENDS, _REAL))
-        if real is not None and ends is not None:
+        if expands:
+            real = to_numpy(info["validity_mask"]).ravel()
+            rows, ends = rows.at(real), np.diff(to_numpy(info["sequence_id"])[real], append=-1) != 0
+        elif real is not None and ends is not None:
             rows, ends = rows.at(real), ends[real]
         by_batch = weights is not None and isinstance(self.buffer, TensorDictReplayBuffer)
         return Draw(rows, batch if by_batch else info["index"], weights, ends)

@@ -154,6 +154,7 @@ class Replay(Buffer, Protocol):
         """SAVE_HOOK: until this buffer is closed."""
 
     def save(self, way: Saves, folder: Path) -> Any:
-        """One of `Saves`: return what `load` needs. The folder is empty, and outlasts the check."""
+        """One of `Saves`: return what `load` needs. The folder outlasts the check, and is empty or
+        holds an earlier checkpoint of this buffer."""
 
     def load(self, way: Saves, saved: Any) -> None: ...

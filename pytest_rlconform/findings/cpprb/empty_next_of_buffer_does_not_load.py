@@ -23,4 +23,4 @@ print("it loads")
 # basis = "The same file loads without `next_of`, and with `safe=False`."
 # workaround = "Do not load an empty file."
 # [checks]
-# "raises:IndexError@*" = ["CKPT-4 *next-of/cleared-files"]
+# "raises:IndexError@*" = ["CKPT-4 *next-of/cleared-files", "CKPT-4 *next-of/unused-files"]

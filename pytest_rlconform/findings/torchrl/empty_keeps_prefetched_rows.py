@@ -23,7 +23,7 @@ if 0 in sample:
 # shows = "silent"
 # versions = "0.15.0"
 # basis = """
-# `empty` is documented to empty the buffer; `loads` and `load_state_dict` do drop the prefetched
+# `empty` is documented to empty the buffer; `loads` and `load_state_dict` do replace the prefetched
 # batches.
 # """
 # workaround = "Build a new buffer, or discard `prefetch` samples after refilling."

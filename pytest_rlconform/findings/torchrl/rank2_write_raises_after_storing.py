@@ -40,5 +40,13 @@ if late:
 #     "COLL-7 single-serial/*-rank2-chunk1",
 #     "COLL-7 single-serial/step-rank2-chunk3",
 #     "COLL-7 single-serial/step-rank3-*",
+#     "DATA-4 *rank2*/buffer-batch-of-one-extend",
+#     "PRIO-2 *rank2*/*-add",
+#     "PRIO-4 *rank2*/add",
+#     "RET-1 *rank2*/add-or-extend",
+#     "RING-2 *rank2*/add",
+#     "RING-3 *rank2*/*-add",
+#     "RING-4 *rank2*/add",
+#     "RING-5 *rank2*/mixed",
 # ]
 # "raises:RuntimeError@_validate_value_devicefree" = ["COLL-7 multisync-parallel/hand-rank2-chunk3"]

@@ -61,6 +61,15 @@ def variants() -> Iterator[Variant]:
     yield _variant("prioritised", weighted, typical, **_PRIORITISED)
     checked = partial(weighted, check_for_update=True)
     yield _variant("prioritised-checked", checked, {*guarded, *sampler}, **_PRIORITISED)
+    rough = replace(_PRIORITISED["conventions"], epsilon=0.5)
+    yield _variant(
+        "prioritised-next-of",
+        partial(weighted, eps=0.5),
+        sampler,
+        conventions=rough,
+        prioritised=True,
+        next_of=True,
+    )
     shared = {Trait.SHARED}
     yield _variant("mp", cpprb.MPReplayBuffer, shared)
     by_name = {"backend": "SharedMemory"}

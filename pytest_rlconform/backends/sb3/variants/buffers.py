@@ -1,16 +1,18 @@
 """The variants of the buffer role, and what each declares."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import Any
 
+from stable_baselines3.common import buffers
 from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
 
 from ....core.backend import Refusal, Role, Variant
 from ....core.roles.replay import Conventions, Offers, Saves, Spared
 from ....core.traits import Trait
+from ...features import offered
 from ..buffer import BufferAdapter
 
 _REPLAY = {
@@ -46,12 +48,18 @@ def conventions_for(
     )
 
 
-def _variant(name: str, cls: type, lanes: int, traits: Set[Enum], **options: Any) -> Variant:
-    dicts = issubclass(cls, DictReplayBuffer)
+def _variant(
+    name: str, cls: Callable[..., Any], lanes: int, traits: Set[Enum], **options: Any
+) -> Variant:
+    dicts = cls is DictReplayBuffer
     conventions = conventions_for(**options)
     build = partial(BufferAdapter, partial(cls, **options), lanes, conventions, dicts=dicts)
     traits = {*traits, *_REPLAY, *[Offers.DICTS] * dicts}
     return Variant(f"{name}-{lanes}env", Role.BUFFER, build, traits, lanes)
+
+
+def _one_step_windows(*arguments: Any, **options: Any) -> Any:
+    return offered(buffers, "NStepReplayBuffer")(*arguments, n_steps=1, **options)
 
 
 def variants() -> Iterator[Variant]:
@@ -64,5 +72,6 @@ def variants() -> Iterator[Variant]:
             yield _variant(f"{name}-no-timeouts", cls, lanes, spared, **merged)
         lean = {*typical, Offers.LEAN}
         yield _variant("lean", ReplayBuffer, lanes, lean, optimize_memory_usage=True, **merged)
+    yield _variant("n-step-1", _one_step_windows, 3, set())
     refused = _variant("lean-timeouts", ReplayBuffer, 1, spared, optimize_memory_usage=True)
     yield replace(refused, limits={"*": _LEAN_TIMEOUTS})

@@ -97,11 +97,6 @@ def variants() -> Iterator[Variant]:
         traits = {Spared.WRITES, Spared.STORAGE, Offers.PRIORITIES}
         yield _variant(kind, kind, traits)
         yield _variant(f"{kind}-raw-weights", kind, {*traits, *_SIBLING}, weight_norm=False)
-    usual = {
-        "buffer-no-next", "buffer-stacks-avail", "buffer-last-frame", "vector-buffer-stacks",
-        "vector-buffer-stacks-avail", "vector-buffer-last-frame-no-next", "cached-stacks",
-        "prioritised-stacks-avail", "prioritised-vector-last-frame-no-next",
-    }  # fmt: skip
     for kind in _KINDS:
         for layout, options in _LAYOUTS.items():
             name, traits = f"{kind}-{layout}", {Spared.WRITES, *_SIBLING}
@@ -109,8 +104,7 @@ def variants() -> Iterator[Variant]:
                 traits -= {Spared.SAMPLER, Spared.BASICS}
             if kind != "buffer" or layout != "no-next":
                 traits.add(Spared.STORAGE)
-            depth = set() if name in usual else {Trait.THOROUGH}
-            yield _variant(name, kind, {*traits, *depth}, **options)
+            yield _variant(name, kind, traits, **options)
 
 
 def warm_up() -> None:

@@ -26,6 +26,11 @@ STAYS_HERE = Refusal(
     "(Cannot share a storage .*|cannot be shared) between processes",
     "lists and priority trees belong to one process",
 )
+NOTHING_TO_SAVE = Refusal(
+    RuntimeError,
+    "Cannot save an? .*non-initialized",
+    "a storage gets its layout from its first rows",
+)
 REPLAY: set[Enum] = {
     Offers.LISTING,
     Offers.READ,
@@ -68,7 +73,10 @@ def variant(
     refusals: tuple[Refusal, ...] = (),
     limits: Mapping[str, Refusal] | None = None,
 ) -> Variant:
-    build, refusals = partial(ReplayAdapter, setup), (BAD_WRITE, STAYS_HERE, *refusals)
+    build, refusals = (
+        partial(ReplayAdapter, setup),
+        (BAD_WRITE, STAYS_HERE, NOTHING_TO_SAVE, *refusals),
+    )
     return Variant(name, Role.BUFFER, build, traits, setup.lanes, refusals, limits or {})
 
 

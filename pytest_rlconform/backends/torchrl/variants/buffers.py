@@ -29,6 +29,7 @@ ONE_ID_PER_ROW = Refusal(
     RuntimeError, "signal to be .-dimensional", "the slice sampler takes one trajectory id per row"
 )
 _SAVED: set[Enum] = {Trait.TEAMS, Trait.CHECKPOINT}
+_UNTAGGED = Conventions(lacks=("next_info.tag",))
 _SHARED = _SAVED | {Trait.SHARED}
 
 
@@ -44,6 +45,16 @@ class _Renamed(Transform):
 
     def _inv_call(self, data: Any) -> Any:
         return data.exclude("action").set("stored", data["action"])
+
+
+class _Ranked(Transform):
+    """Stores the reward once more, at the root."""
+
+    def forward(self, data: Any) -> Any:
+        return data
+
+    def _inv_call(self, data: Any) -> Any:
+        return data.copy().set("rank", data["next", "reward"])
 
 
 def _renaming(**options: Any) -> Any:
@@ -62,7 +73,7 @@ def _storages() -> Iterator[Variant]:
     yield variant("tensor-rank1-cuda", Setup(tensor, device="cuda"), _SAVED)
     yield replay(
         "preallocated-rank1",
-        Setup(TensorStorage, preallocated=True, conventions=Conventions(lacks=("next_info.tag",))),
+        Setup(TensorStorage, preallocated=True, conventions=_UNTAGGED),
         (usual | {Spared.SAMPLER, Spared.SAVING}) - {Offers.TEXT},
     )
     yield replay("memmap-rank1-td", Setup(LazyMemmapStorage, keyed), mapped)
@@ -78,10 +89,48 @@ def _storages() -> Iterator[Variant]:
     yield replay("lazystack-td", stack, listed | {Trait.TYPICAL, Spared.SAMPLER})
     rows_only = {Spared.WRITES, Spared.SAMPLER}
     compressed = Setup(part("CompressedListStorage"), options=collated)
-    yield replay("compressed", compressed, rows_only | EVERY_WAY | {Trait.THOROUGH})
+    yield replay("compressed", compressed, rows_only | EVERY_WAY)
     basics = rows_only | {Spared.SAVING, Spared.STORAGE}
     yield replay("tensor-rank2-td", Setup(tensor, keyed, 3), basics)
     yield replay("tensor-transformed", Setup(tensor, _renaming), basics)
+
+
+def _options() -> Iterator[Variant]:
+    """Other ways to hold the same rows."""
+    tensor, keyed = LazyTensorStorage, TensorDictReplayBuffer
+    rows_only: set[Enum] = {Spared.WRITES, Spared.SAMPLER}
+    shared, rare = rows_only | {Trait.SHARED}, {Trait.THOROUGH}
+    saved = {Spared.STORAGE, *EVERY_WAY}
+    # A pytree has no `state_dict`, and its files load only into memory that exists.
+    yield replay("pytree", Setup(tensor, pytree=True), shared | {Saves.PICKLE})
+    yield replay("pytree-memmap", Setup(LazyMemmapStorage, pytree=True), shared | rare)
+    mapped = Setup(LazyMemmapStorage, lanes=3, pytree=True)
+    yield replay("pytree-memmap-rank2", mapped, rows_only | {Spared.BASICS})
+    given = Setup(TensorStorage, preallocated=True, pytree=True, conventions=_UNTAGGED)
+    yield replay("pytree-preallocated", given, rows_only | {Spared.STORAGE, Saves.FILES})
+    # Rewards rise from row to row, so those that rank highest are the newest.
+    flat = {"writer": part("TensorDictMaxValueWriter", rank_key="rank"), "transform": _Ranked}
+    yield replay(
+        "max-value", Setup(tensor, keyed, parts=flat), rows_only | {Saves.FILES, Saves.PICKLE}
+    )
+    nested = Setup(tensor, keyed, parts={"writer": part("TensorDictMaxValueWriter")})
+    yield replay(
+        "max-value-nested", nested, rows_only | {Spared.STORAGE, Spared.BASICS, Saves.FILES}
+    )
+    yield replay("one-lane", Setup(tensor, lone_lane=True), shared | {Spared.STORAGE})
+    by_time = Setup(tensor, lanes=3, options={"dim_extend": 0})
+    yield replay("time-first", by_time, shared | {Spared.STORAGE})
+    yield replay(
+        "consolidated", Setup(part("LazyTensorStorage", consolidated=True)), shared | saved
+    )
+    compilable = Setup(part("LazyTensorStorage", compilable=True), options={"compilable": True})
+    yield replay("compilable", compilable, rows_only | saved)
+    early = Setup(part("LazyTensorStorage", shared_init=True), options={"shared": True})
+    yield replay("shared-init", early, shared | {Spared.STORAGE, Saves.FILES, Saves.STATE})
+    counting = {"writer": part("RoundRobinWriter", track_generations=True)}
+    yield replay("generations", Setup(tensor, parts=counting), rows_only | saved | rare)
+    late = Setup(tensor, part("ReplayBuffer", delayed_init=True))
+    yield replay("delayed", late, rows_only | saved | rare)
 
 
 def _sliced_writes() -> Iterator[Variant]:
@@ -99,23 +148,21 @@ def _sliced_writes() -> Iterator[Variant]:
 
 
 def _checkpointers() -> Iterator[Variant]:
-    # They take each key under "next" to be at the root too.
-    conventions = Conventions(lacks=("next_info.tag",))
     traits = {Spared.WRITES, Spared.STORAGE, Spared.SAMPLER, Spared.BASICS, Saves.FILES}
     for kind in ("Flat", "Nested", "H5"):
         for rank, lanes in [(1, 1), (2, 3)]:
             setup = Setup(
                 LazyTensorStorage,
                 lanes=lanes,
-                conventions=conventions,
+                conventions=_UNTAGGED,  # they take each key under "next" to be at the root too
                 checkpointer=part(f"{kind}StorageCheckpointer"),
                 done_keys=True,
             )
-            rare = kind == "H5" or (kind, rank) == ("Nested", 2)
+            rare = kind != "Flat" and rank == 2
             depth = {Trait.THOROUGH} if rare else set()
             yield replay(f"{kind.lower()}-checkpoint-rank{rank}", setup, {*traits, *depth})
 
 
 def variants() -> Iterator[Variant]:
-    for some in (_storages, _sliced_writes, _checkpointers, samplers.variants):
+    for some in (_storages, _options, _sliced_writes, _checkpointers, samplers.variants):
         yield from some()

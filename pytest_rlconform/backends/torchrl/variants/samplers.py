@@ -1,15 +1,16 @@
 """The variants of the buffer role that differ in their sampler."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 from enum import Enum
 from typing import Any
 
-from torchrl.data import LazyTensorStorage, ReplayBuffer, TensorDictReplayBuffer
+import torch
+from torchrl.data import LazyMemmapStorage, LazyTensorStorage, ReplayBuffer, TensorDictReplayBuffer
 
 from ....core.backend import Variant
 from ....core.pairs import crossed
-from ....core.roles.replay import Conventions, Offers, Spared
+from ....core.roles.replay import Conventions, Offers, Saves, Spared
 from ....core.traits import Trait
 from ..buffer import Setup
 from ..convert import native_column
@@ -23,12 +24,16 @@ _BOUNDARIES: dict[str, dict[str, Any]] = {
     "ids": {"traj_key": native_column("trajectory")},
     "ends": {"end_key": ("next", "done")},
 }
+_STACK = part("LazyStackStorage")
 _RARE = {Trait.THOROUGH}
 _SIBLING: set[Enum] = {Spared.SAMPLER, Spared.BASICS}
 
 
 def _sampling(name: str, traits: Set[Enum], **setup: Any) -> Variant:
-    return replay(name, Setup(LazyTensorStorage, **setup), {*traits, *_SAMPLER})
+    # A pickle of a memory-mapped storage shares its files, and a list has no files.
+    storage = setup.pop("storage", LazyTensorStorage)
+    lacking = {LazyMemmapStorage: Saves.PICKLE, _STACK: Saves.FILES}.get(storage)
+    return replay(name, Setup(storage, **setup), {*traits, *_SAMPLER - {lacking}})
 
 
 def _rows() -> Iterator[Variant]:
@@ -48,6 +53,17 @@ def _rows() -> Iterator[Variant]:
     yield _sampling("prefetch", set(), **ahead)
     in_order = sampler("SamplerWithoutReplacement", shuffle=False)
     yield _sampling("prefetch-epochs", epochs, sampler=in_order, **ahead)
+    shuffled = {"sampler": sampler("SamplerWithoutReplacement"), "own_generator": True}
+    yield _sampling(
+        "epochs-lazystack-generator", {*epochs, Spared.BASICS}, storage=_STACK, **shuffled
+    )
+    # Any column of integers serves as the version, since all versions weigh the same.
+    version = native_column("trajectory")
+    even = sampler(
+        "StalenessAwareSampler", version_key=version, staleness_weight_fn=torch.ones_like
+    )
+    for rank, lanes in _LANES.items():
+        yield _sampling(f"staleness-{rank}", {Spared.BASICS}, lanes=lanes, sampler=even)
 
 
 def _prioritised() -> Iterator[Variant]:
@@ -74,6 +90,17 @@ def _prioritised() -> Iterator[Variant]:
     traits = {Offers.PRIORITIES, Offers.NEW_ALPHA, *_SIBLING}
     unsynced = part(keyed, **_EXPONENTS, sync=False)
     yield _sampling("prioritised-unsynced", traits, buffer=unsynced, conventions=ever)
+    yield _sampling(
+        "prioritised-lazystack-eps",
+        {Offers.PRIORITIES, Offers.NEW_ALPHA, *_SIBLING},
+        storage=_STACK,
+        buffer=part("PrioritizedReplayBuffer", **_EXPONENTS, eps=0.5),
+        conventions=replace(ever, epsilon=0.5),
+    )
+    double = part("PrioritizedReplayBuffer", **_EXPONENTS, dtype=torch.float64)
+    yield _sampling(
+        "prioritised-double", {Offers.PRIORITIES, *_SIBLING}, buffer=double, conventions=ever
+    )
 
 
 def _slices(
@@ -82,6 +109,7 @@ def _slices(
     traits: Set[Enum],
     settings: dict[str, Any],
     lanes: int = 1,
+    setup: Mapping[str, Any] | None = None,
     **declared: Any,
 ) -> Variant:
     """A buffer for tensordicts where slices are loose, and a plain one where they are strict."""
@@ -99,6 +127,7 @@ def _slices(
         sampler=sampler(kind, **settings),
         conventions=Conventions(**declared),
         done_keys=True,
+        **setup or {},
     )
 
 
@@ -138,7 +167,7 @@ def _sliced() -> Iterator[Variant]:
     )
     yield _slices("slices-padded", plain, _SIBLING, loose | {"pad_output": True})
     batch_time = loose | {"output_layout": "batch_time"}
-    yield _slices("slices-batch-time", plain, _RARE, batch_time, 3, marks_cuts=False)
+    yield _slices("slices-batch-time-rank2", plain, _RARE, batch_time, 3, marks_cuts=False)
     yield _slices(
         "slices-fragmented",
         plain,
@@ -150,8 +179,32 @@ def _sliced() -> Iterator[Variant]:
     )
     span = ids | {"span": (False, True)}
     yield _slices("prioritised-slices-span", weighted, _SIBLING, span, shortest_slice=1)
+    ends, few = _BOUNDARIES["ends"], {Spared.BASICS}
+    yield _slices("slices-one-lane", plain, _SIBLING, ends, setup={"lone_lane": True})
+    yield _slices("slices-of-one", plain, _SIBLING, ends, slice_length=1)
+    yield _slices("prioritised-slices-of-one", weighted, _SIBLING, ids, slice_length=1)
+    mapped = {"storage": LazyMemmapStorage, "own_generator": True}
+    yield _slices("slices-memmap-generator", plain, few, ends, setup=mapped)
+    yield _slices("slices-lazystack", plain, _SIBLING, ids, setup={"storage": _STACK})
+    yield _slices("slices-streaming", "StreamingSliceSampler", few, ids)
+
+
+def _sequences() -> Iterator[Variant]:
+    """Slices that a sample unit grows from sampled rows."""
+    for chosen, depth in crossed({"boundary": ["pad", "stop"], "rank": [*_LANES]}):
+        unit = part("Sequence", length=3, episode_boundary=chosen["boundary"])
+        yield _sampling(
+            "-".join(["sequences", *chosen.values()]),
+            {*_SIBLING, *depth},
+            lanes=_LANES[chosen["rank"]],
+            parts={"sample_unit": unit},
+            conventions=Conventions(
+                slice_length=3, shortest_slice=1 if chosen["boundary"] == "pad" else None
+            ),
+            done_keys=True,
+        )
 
 
 def variants() -> Iterator[Variant]:
-    for some in (_rows, _prioritised, _sliced):
+    for some in (_rows, _prioritised, _sliced, _sequences):
         yield from some()

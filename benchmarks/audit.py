@@ -1,12 +1,9 @@
-"""Time `audit` and measure its memory, beside a plain loop that validates the same rows.
-
-Usage: python -m benchmarks.audit
-"""
+"""Time `audit` and measure its memory, beside a plain loop that validates the same rows."""
 
 import contextlib
 import io
-import time
 import tracemalloc
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +12,8 @@ from pytest_rlconform.core.actions import HIGH, LOW
 from pytest_rlconform.core.probe import Probe
 from pytest_rlconform.core.stamp import Stamp
 from pytest_rlconform.loops.stamps import action_sums, reward_at, script_of
+
+from .measuring import headings, medians, row
 
 ENVS = 250
 
@@ -50,29 +49,16 @@ def judge(rows):
         audit(rows, stream=True)
 
 
-def seconds(function, rows, repeats):
-    def once():
-        started = time.perf_counter()
-        function(rows)
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(repeats))
-
-
-if __name__ == "__main__":
-    print(
-        "| Rows | Actions | True rows, s | With a mistake, s | Plain loop, s | Extra memory, MB |"
-    )
-    print("|---" * 6 + "|")
-    for count in (10**4, 10**5, 10**6, 4 * 10**6):
+def against_the_loop(_):
+    headings("Rows", "Actions", "True rows, s", "With a mistake, s", "Plain loop, s", "Memory, MB")
+    for count in (10**4, 10**6, 4 * 10**6):
         for actions in ("discrete", "continuous"):
             rows = true_rows(count, continuous=actions == "continuous")
             shifted = rows | {"action": np.roll(rows["action"], 1, 0)}
-            cells = [f"{seconds(judge, some, 3):.3f}" for some in (rows, shifted)]
-            cells.append(f"{seconds(plain_loop, rows, 1):.2f}" if count <= 10**6 else "")
+            ours = medians(3, partial(judge, rows), partial(judge, shifted))
+            loop = medians(1, partial(plain_loop, rows)) if count <= 10**6 else [""]
             tracemalloc.start()
-            with contextlib.redirect_stdout(io.StringIO()):
-                audit(rows, stream=True)
+            judge(rows)
             peak = tracemalloc.get_traced_memory()[1] / 1e6
             tracemalloc.stop()
-            print("", f"{count:,}", actions, *cells, f"{peak:.0f}", "", sep=" | ", flush=True)
+            row(f"{count:,}", actions, *ours, *loop, round(peak))

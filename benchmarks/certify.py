@@ -1,11 +1,11 @@
-"""Time certifying, beside a plain validating loop. Usage: python -m benchmarks.certify"""
+"""Time certifying, beside a plain validating loop."""
 
-import resource
+import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -14,7 +14,7 @@ import numpy as np
 from pytest_rlconform import certify
 from tests.harness import command, environment, suite
 
-from .speed import timed
+from .measuring import headings, medians, row
 
 SMALL = ("CartPole-v1", "FrozenLake-v1", "Pendulum-v1")
 
@@ -54,43 +54,29 @@ def contract_pass(name: str, steps: int) -> float:
 
 
 def whole_runs(folder: Path) -> None:
+    headings("Env", "Command, s", "Plugin, s", "Python, s")
+    for name in (*SMALL, "benchmarks.certify:Camera"):
+        by_command = partial(command, folder, "certify", name)
+        by_plugin = partial(suite, folder, "--rl-env", name)
+        row(name, *medians(3, by_command, by_plugin, partial(certify, name)))
+
+
+def against_the_loop(_: Path) -> None:
+    headings("Times as fast as the loop", "10,000 steps", "100,000 steps")
     for name in SMALL:
-        interfaces = {
-            "command": (command, folder, "certify", name),
-            "plugin": (suite, folder, "--rl-env", name),
-            "Python": (certify, name),
-        }
-        medians = {
-            label: statistics.median(timed(*call)[0] for _ in range(5))
-            for label, call in interfaces.items()
-        }
-        print(name, *(f"{label} {seconds:.2f} s" for label, seconds in medians.items()), sep="  ")
+        ratios = [
+            statistics.median(validating_loop(name, n) / contract_pass(name, n) for _ in range(3))
+            for n in (10_000, 100_000)
+        ]
+        row(name, *ratios)
 
 
-def against_the_loop() -> None:
-    for name in SMALL:
-        for steps in (10_000, 100_000):
-            pairs = [(validating_loop(name, steps), contract_pass(name, steps)) for _ in range(5)]
-            ratio = statistics.median(loop / ours for loop, ours in pairs)
-            print(f"{name}, {steps:,} steps: {ratio:.2f} times as fast as the loop")
-
-
-def memory() -> None:
-    """Of the largest process, which `getrusage` reports once all are reaped."""
+def memory(_: Path) -> None:
+    """Of the largest process, which `wait4` reports once all are reaped."""
+    headings("Run on images", "Peak, MB")
     for depth in ([], ["--deep"]):
-        arguments = ["certify", "benchmarks.certify:Camera", *depth]
-        subprocess.run(
-            [sys.executable, "-m", "pytest_rlconform", *arguments],
-            env=environment(),
-            check=True,
-            capture_output=True,
+        arguments = ["-m", "pytest_rlconform", "certify", "benchmarks.certify:Camera", *depth]
+        run = subprocess.Popen(
+            [sys.executable, *arguments], env=environment(), stdout=subprocess.DEVNULL
         )
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        print(f"images{' deep' * len(depth)}: {peak / 1024:.0f} MB at most")
-
-
-if __name__ == "__main__":
-    memory()
-    against_the_loop()
-    with tempfile.TemporaryDirectory() as name:
-        whole_runs(Path(name))
+        row("deep" if depth else "default", os.wait4(run.pid, 0)[2].ru_maxrss // 1024)

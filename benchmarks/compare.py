@@ -1,20 +1,18 @@
-"""Time a comparison beside its two runs, and the HTML page. Usage: python -m benchmarks.compare"""
+"""Time a comparison beside its two runs, and the reports."""
 
+import json
 import shutil
-import statistics
-import tempfile
-import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from pytest_rlconform.reports import render
 from pytest_rlconform.sides.overlay import Environment, overlay
 from tests.harness import command, environment, pytest_in
 
-from .speed import timed
+from .measuring import headings, medians, row, timed
 
 COMPARISONS = [("torchrl", "WRITE-7", "0.8.1", "0.7.2"), ("tianshou", "STEP-2", "1.1.0", "1.2.0")]
 
@@ -54,9 +52,14 @@ def comparison(folder: Path, backend: str, rule: str, *releases: str) -> None:
         f"--new={pins[1]}",
     )
     command(folder, *asked)
-    pairs = [(timed(command, folder, *asked)[0], timed(side_by_side)[0]) for _ in range(3)]
-    ours, plain = map(statistics.median, zip(*pairs, strict=True))
-    print(f"{backend} {rule}: {ours:.1f} s against {plain:.1f} s, {ours / plain:.2f} times")
+    ours, plain = medians(3, partial(command, folder, *asked), side_by_side)
+    row(f"{backend} {' and '.join(releases)}, {rule}", ours, plain, ours / plain)
+
+
+def comparisons(folder: Path) -> None:
+    headings("Comparison", "`rlconform compare`, s", "Its two runs, s", "Ratio")
+    for asked in COMPARISONS:
+        comparison(folder, *asked)
 
 
 def page(folder: Path, count: int) -> None:
@@ -71,23 +74,26 @@ def page(folder: Path, count: int) -> None:
         }
         for n in range(count)
     ]
-    (folder / "page.html").write_text(render({"versions": {}, "results": results}, ".html"))
+    report = {"format": 1, "complete": True, "versions": {}, "results": results}
+    (folder / "all.json").write_text(json.dumps(report))
+    drawing, run = timed(command, folder, "report", "all.json", "--report=page.html")
+    assert (folder / "page.html").exists(), run.output
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        acts = {
-            "load": partial(tab.goto, (folder / "page.html").as_uri()),
-            "search": partial(tab.fill, "input[type=search]", "v1"),
-            "click": partial(tab.click, ".cell >> nth=0"),
-        }
-        for name, act in acts.items():
-            started = time.perf_counter()
-            act()
+
+        def shown(act: Callable[..., object], *arguments: str) -> None:
+            act(*arguments)
             tab.evaluate("new Promise(requestAnimationFrame)")
-            print(f"{count:,} results, {name}: {time.perf_counter() - started:.2f} s")
+
+        acts = [
+            (tab.goto, (folder / "page.html").as_uri()),
+            (tab.fill, "input[type=search]", "v1"),
+            (tab.click, ".cell >> nth=0"),
+        ]
+        row(f"{count:,}", drawing, *(timed(shown, *act)[0] for act in acts))
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        for asked in COMPARISONS:
-            comparison(Path(name), *asked)
-        page(Path(name), 10_000)
+def reports(folder: Path) -> None:
+    headings("Results", "`rlconform report`, s", "Page loads, s", "Search, s", "Click, s")
+    for count in (100, 10_000):
+        page(folder, count)

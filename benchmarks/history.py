@@ -11,9 +11,10 @@ from collections import Counter
 from tests.backends.releases import PINS, overlay
 from tests.harness import environment, suite
 
+from .measuring import headings, row
+
 if __name__ == "__main__":
-    print("| Release | Pass | Fail | Warn | Unsupported | Error | Rules that fail |")
-    print("|---" * 7 + "|")
+    headings("Release", "Pass", "Fail", "Warn", "Unsupported", "Error", "Rules that fail")
     for release in sys.argv[1:] or PINS:
         backend, path = release.partition("-")[0], overlay(release)
         with tempfile.TemporaryDirectory() as folder:
@@ -22,4 +23,4 @@ if __name__ == "__main__":
         counts = Counter(result["outcome"] for result in run.results)
         failing = dict.fromkeys(result["rule"] for result in run.where(outcome="fail"))
         cells = [counts[outcome] for outcome in ("pass", "fail", "warn", "unsupported", "error")]
-        print("", release, *cells, " ".join(failing), "", sep=" | ", flush=True)
+        row(release, *cells, " ".join(failing))

@@ -18,6 +18,8 @@ from pathlib import Path
 from tests.backends.releases import pinned
 from tests.harness import environment, suite
 
+from .measuring import headings, row
+
 
 def read_bugs():
     bugs = []
@@ -60,15 +62,13 @@ if __name__ == "__main__":
     chosen = [bug for bug in read_bugs() if bug["id"] in arguments.ids or not arguments.ids]
     if unknown := set(arguments.ids) - {bug["id"] for bug in chosen}:
         parser.error(f"no such bug: {', '.join(sorted(unknown))}")
-    print("| Bug | Rule | Bad | Good | Result | Checks | Witness | Signature |")
-    print("|---" * 8 + "|")
+    headings("Bug", "Rule", "Bad", "Good", "Result", "Checks", "Witness", "Signature")
     missed = 0
     for bug in chosen:
         caught, count = examine(bug, witness_only=arguments.witness)
         missed += not caught
         result = ("flips" if bug["good"] else "shows") if caught else "MISSED"
         releases = [(bug[side].split() or ["-"])[0] for side in ("bad", "good")]
-        cells = (bug["id"], bug["rule"], *releases, result, count, bug["witness"], bug["signature"])
-        print("", *cells, "", sep=" | ", flush=True)
+        row(bug["id"], bug["rule"], *releases, result, count, bug["witness"], bug["signature"])
     print(f"\n{len(chosen) - missed} of {len(chosen)} caught")
     sys.exit(bool(missed))

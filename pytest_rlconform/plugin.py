@@ -86,16 +86,17 @@ def pytest_pycollect_makeitem(
 def _start(config: pytest.Config, *, with_suite: bool) -> Selection:
     # Pytest would rewrite the asserts of our modules and of Hypothesis, since both are plugins.
     # That gains nothing, and takes a second wherever the result cannot be cached.
-    finders = sys.meta_path[:]
-    rewriter: object = config.pluginmanager.rewrite_hook
-    sys.meta_path[:] = [finder for finder in finders if finder is not rewriter]
+    hook: object = config.pluginmanager.rewrite_hook
+    rewriters = [finder for finder in sys.meta_path if finder is hook]
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in rewriters]
     try:
         import hypothesis.stateful  # noqa: F401
 
         from .engine import start
+
+        return start(config, with_suite=with_suite)
     finally:
-        sys.meta_path[:] = finders
-    return start(config, with_suite=with_suite)
+        sys.meta_path[:0] = rewriters
 
 
 def _maker(request: pytest.FixtureRequest) -> Iterator[Any]:

@@ -9,6 +9,7 @@ from pytest_rlconform.registry import LIBRARIES
 
 from ..harness import RED, ROOT, environment, run_in, suite
 from .expected import read_expected
+from .expected.matrix import with_matrix
 
 BACKENDS = list(LIBRARIES)
 
@@ -60,6 +61,11 @@ def test_each_red_check_has_one_finding(backend):
 
 def test_findings_page_is_current():
     assert (ROOT / "docs" / "findings.md").read_text() == page.markdown()
+
+
+def test_readme_matrix_is_current():
+    readme = (ROOT / "README.md").read_text()
+    assert "| RING |" in readme and readme == with_matrix(readme)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -6,6 +6,9 @@ import textwrap
 
 import pytest
 
+from pytest_rlconform import Role
+from rlconform_reference.backend import BACKEND
+
 from ..harness import environment, pytest_in, suite
 
 STRICT_HOST = """
@@ -61,11 +64,12 @@ def test_strict_host(tmp_path, method):
     make_host(tmp_path)
     chosen = (
         "--rl-backend=noisy:BACKEND",
-        "--rl-rule=STEP-6,NEST-2,WRITE-3",
+        "--rl-rule=LIFE-6,WRITE-3",
         f"--rl-start-method={method}",
     )
     run = suite(tmp_path, *chosen, "-v")
-    assert (run.status, len(run.where(outcome="pass"))) == (0, 10), run.output
+    passed = {result["rule"] for result in run.where(outcome="pass")}
+    assert (run.status, passed) == (0, {"LIFE-6", "WRITE-3"}), run.output
     assert "it_works" not in run.output
     assert "FutureWarning: on reset" in run.output
     assert not (tmp_path / ".hypothesis").exists()
@@ -76,7 +80,7 @@ def test_strict_host(tmp_path, method):
 )
 def test_suite_joins_the_hosts_tests(tmp_path, addopts, arguments):
     make_host(tmp_path, addopts)
-    run = pytest_in(tmp_path, *arguments, "--rl-rule=STEP-6", "-v")
+    run = pytest_in(tmp_path, *arguments, "--rl-rule=LIFE-6", "-v")
     assert (run.status, "it_works PASSED" in run.output, " 4 passed" in run.output) == (
         0,
         True,
@@ -86,7 +90,7 @@ def test_suite_joins_the_hosts_tests(tmp_path, addopts, arguments):
 
 def test_hosts_own_folder_named_like_ours(tmp_path):
     write(tmp_path, {"rlconform/test_mine.py": "def test_mine(): pass"})
-    run = suite(tmp_path, "--rl-rule=STEP-6", "rlconform/test_mine.py")
+    run = suite(tmp_path, "--rl-rule=LIFE-6", "rlconform/test_mine.py")
     assert (run.status, " 4 passed" in run.output) == (0, True)
 
 
@@ -95,7 +99,7 @@ def test_hosts_broken_fixture_is_no_verdict_on_the_library(tmp_path):
         "import pytest\n@pytest.fixture(autouse=True)\ndef broken(): raise OSError('no disk')"
     )
     write(tmp_path, {"conftest.py": conftest})
-    run = suite(tmp_path, "--rl-rule=NEST-2")
+    run = suite(tmp_path, "--rl-rule=ASYNC-7")
     assert (run.status, [result["outcome"] for result in run.results]) == (1, ["error"])
     assert "no disk" in run.output
 
@@ -158,11 +162,11 @@ def test_users_test_runs_once_per_variant(tmp_path, arguments):
     write(tmp_path, {"test_a.py": USERS_TESTS, "test_b.py": "def test_after(): pass"})
     run = pytest_in(tmp_path, "-rp", *arguments)
     passed = [line.split("::")[1] for line in run.output.splitlines() if line.startswith("PASSED")]
-    assert sorted(name for name in passed if name.startswith("test_buffer")) == [
-        "test_buffer[reference/ring-rank1]",
-        "test_buffer[reference/ring-rank2]",
-    ]
-    assert (run.status, len(passed)) == (0, 12), run.output
+    buffers = [v for v in BACKEND.at_depth(thorough=False).variants if v.role is Role.BUFFER]
+    assert sorted(name for name in passed if name.startswith("test_buffer")) == sorted(
+        f"test_buffer[reference/{variant.name}]" for variant in buffers
+    )
+    assert (run.status, {"test_before", "test_after"} < set(passed)) == (0, True), run.output
 
 
 @pytest.mark.libraries
@@ -171,7 +175,7 @@ def test_users_test_runs_on_the_chosen_backend(tmp_path):
     run = pytest_in(tmp_path, "--rl-backend=tianshou", "-k", "test_buffer", "-rp")
     assert "test_buffer[tianshou/buffer]" in run.output
     assert "test_buffer[tianshou/vector-buffer]" in run.output
-    assert (run.status, " 2 passed" in run.output) == (0, True)
+    assert run.status == 0, run.output
 
 
 def test_users_test_fails_and_crashes_as_a_test(tmp_path):

@@ -12,12 +12,10 @@ import pytest
 from ..harness import environment, pytest_in, suite
 
 BROKEN = "--rl-backend=tests.plugin.broken:"
+STEP_6 = "rlconform/step::test_partial_step_leaves_the_others"
 AROUND_STEP_6 = (
-    "--rl-rule=STEP-5",
-    "--rl-rule=STEP-6",
-    "--rl-rule=STEP-7",
-    "-k",
-    "not STEP-7 or forkserver",
+    *("--rl-rule=STEP-5,STEP-6,STEP-7", "-k"),
+    "STEP-5 or leaves_the_others or (STEP-7 and forkserver)",
 )
 
 
@@ -96,7 +94,7 @@ def test_ending_pytest_leaves_nothing(scene, ending):
         "-p",
         "rlconform",
         BROKEN + "IN_WORKER",
-        "--rl-rule=STEP-6",
+        STEP_6,
         "--rl-hang-seconds=99",
     ]
     with subprocess.Popen(
@@ -144,18 +142,18 @@ def test_a_suite_that_cleans_up_leaves_another_alone(scene, tmp_path):
     with ThreadPoolExecutor() as pool:
         sound = pool.submit(suite, tmp_path, "--rl-rule=STEP-1,WRITE-6", "-m", "rl_processes")
         while not sound.done():
-            assert scene.run(BROKEN + "IN_CHECK", "--rl-rule=STEP-6").status == 1
+            assert scene.run(BROKEN + "IN_CHECK", STEP_6).status == 1
     assert (sound.result().status, scene.leftovers()) == (0, [])
 
 
 def test_slow_env_is_no_hang(scene):
-    run = scene.run(BROKEN + "SLOW", "--rl-rule=STEP-6")
+    run = scene.run(BROKEN + "SLOW", STEP_6)
     assert [result["outcome"] for result in run.results] == ["pass"]
     assert run.results[0]["seconds"] > 2
 
 
 def test_hang_on_close_is_the_checks_one_failure(scene):
-    run = scene.run(BROKEN + "HANGS_ON_CLOSE", "--rl-rule=STEP-6")
+    run = scene.run(BROKEN + "HANGS_ON_CLOSE", STEP_6)
     assert [result["signature"] for result in run.results] == ["hang"]
     assert " 1 failed in " in run.output
 
@@ -203,7 +201,7 @@ def test_spawn_gives_the_same_verdicts(tmp_path):
 
 
 def test_worker_output_is_captured_or_shown(scene):
-    arguments = (BROKEN + "CHATTY", "--rl-rule=STEP-6")
+    arguments = (BROKEN + "CHATTY", STEP_6)
     assert "hello" not in scene.run(*arguments).output
     assert scene.run(*arguments, "-s").output.count("a worker says hello") == 3
     assert scene.run(*arguments, "-rP").output.count("a worker says hello") == 3

@@ -7,7 +7,7 @@ from ..harness import environment, pytest_in, suite
 
 STALE = "--rl-backend=tests.mutants.step:FeedsTheResetObservation.backend"
 WARNS = "--rl-backend=tests.mutants.write:IndexesToACopy.backend"
-NODE = "rlconform/step::test_partial_step_leaves_the_others"
+NODE = "rlconform/life::test_step_after_the_end"
 
 
 def variants(run):
@@ -25,11 +25,11 @@ def test_rule_and_family(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        (["-k", "STEP-6 and pipe"], ["pipe"]),
-        (["--rl-rule=STEP-6", "-m", "not rl_processes"], ["local"]),
-        (["--rl-rule=STEP-6", f"--deselect={NODE}[reference/pipe]"], ["local", "shared"]),
+        (["-k", "LIFE-6 and pipe"], ["pipe"]),
+        (["--rl-rule=LIFE-6", "-m", "not rl_processes"], ["local"]),
+        (["--rl-rule=LIFE-6", f"--deselect={NODE}[reference/pipe]"], ["local", "shared"]),
         ([f"{NODE}[reference/shared]"], ["shared"]),
-        (["--rl-rule=STEP-6", "--nf"], ["local", "pipe", "shared"]),
+        (["--rl-rule=LIFE-6", "--nf"], ["local", "pipe", "shared"]),
         ([NODE], ["local", "pipe", "shared"]),
     ],
 )

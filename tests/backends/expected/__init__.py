@@ -1,6 +1,6 @@
 """The outcome of every check on today's releases, without a GPU.
 
-To record them again: python -m tests.backends.expected torchrl
+To record them again, and redraw the README's matrix: python -m tests.backends.expected [BACKEND ...]
 """
 
 from pathlib import Path

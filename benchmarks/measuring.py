@@ -1,0 +1,26 @@
+"""Timers, and Markdown tables that print as they fill."""
+
+import statistics
+import time
+
+
+def timed(function, *arguments, **keywords):
+    started = time.perf_counter()
+    result = function(*arguments, **keywords)
+    return time.perf_counter() - started, result
+
+
+def medians(repeats, *functions):
+    """In seconds. The functions take turns, so that a busy spell slows each alike."""
+    rounds = [[timed(function)[0] for function in functions] for _ in range(repeats)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
+
+
+def row(*cells):
+    shown = (f"{cell:.3g}" if isinstance(cell, float) else cell for cell in cells)
+    print("|", " | ".join(map(str, shown)), "|", flush=True)
+
+
+def headings(*names):
+    row(*names)
+    print("|---" * len(names) + "|")

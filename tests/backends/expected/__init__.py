@@ -1,6 +1,7 @@
 """The outcome of every check on today's releases, without a GPU.
 
-To record them again, and redraw the README's matrix: python -m tests.backends.expected [BACKEND ...]
+To record them again, and redraw the README's matrix:
+python -m tests.backends.expected [BACKEND ...]
 """
 
 from pathlib import Path

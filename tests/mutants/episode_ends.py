@@ -26,6 +26,12 @@ class DropsTheLastInfo(SubEnv):
         return observation, rest
 
 
+@mutant("END-1", "wrong:declaration", "local")
+class DeclaresAnotherAutoreset(VectorEnv):
+    def declare(self):
+        return super().declare() | {"autoreset": "next-step"}
+
+
 @mutant("END-3", "wrong:truncated", "local")
 class LetsTerminationHideTruncation(SubEnv):
     def step(self, action, state):

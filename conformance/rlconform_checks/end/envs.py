@@ -3,9 +3,10 @@
 from pytest_rlconform.core.forms import BOX, DICT, Form
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
+from pytest_rlconform.core.outcomes import Unsupported, require
 from pytest_rlconform.core.probe import Episode, Probe
 from pytest_rlconform.core.roles import VectorEnv
-from pytest_rlconform.core.roles.envs import EnvTrait
+from pytest_rlconform.core.roles.envs import EnvTrait, FullVectorEnv
 from pytest_rlconform.core.rules import rule
 
 from ..support.cases import cases, thorough
@@ -38,6 +39,17 @@ def test_last_observation_reaches_the_caller(
 @needs(EnvTrait.INFOS)
 def test_last_info_reaches_the_caller(rl_make_vector_env: Maker[VectorEnv]) -> None:
     Stepper.of(rl_make_vector_env, Probe(), infos=True).run_episodes()
+
+
+@rule("END-1", case="declared")
+@needs(EnvTrait.DESCRIBES)
+def test_declared_autoreset_is_the_real_one(rl_make_vector_env: Maker[FullVectorEnv]) -> None:
+    """Wrappers go by the declaration, and the other checks show what the env really does."""
+    env = rl_make_vector_env(Probe().times(rl_make_vector_env.size))
+    if (declared := env.describe().get("autoreset")) is None:
+        raise Unsupported("this release does not declare its autoreset mode")
+    message = f"the env was built for {env.autoreset} autoreset, but declares {declared}"
+    require(declared == env.autoreset, "wrong:declaration", message)
 
 
 @rule("END-3")

@@ -17,6 +17,8 @@ def with_options(env_class: Any, makers: Makers, **options: Any) -> Any:
     if options.get("observation_mode") == "given":
         single = makers[0]().observation_space
         options["observation_mode"] = (batch_space(single, len(makers)), single)
+    if "copy" in options and "autoreset_mode" in options:  # so that some variants give it as text
+        options["autoreset_mode"] = options["autoreset_mode"].value
     return env_class(makers, **required(env_class, **options))
 
 

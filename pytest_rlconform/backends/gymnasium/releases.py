@@ -30,6 +30,15 @@ def autoreset_option(autoreset: Autoreset | None) -> dict[str, Any]:
     return {}
 
 
+def declared_autoreset(metadata: dict[str, Any]) -> dict[str, str]:
+    """Where it is missing, wrappers assume next-step."""
+    if not _HAS_MODES:
+        return {}
+    mode = metadata.get("autoreset_mode", gymnasium.vector.AutoresetMode.NEXT_STEP)
+    ours = {gymnasium.vector.AutoresetMode(theirs): name for name, theirs in _MODES.items()}
+    return {"autoreset": ours.get(mode, repr(mode))}
+
+
 def another_autoreset(autoreset: Autoreset | None) -> Autoreset | None:
     if not _HAS_MODES:
         return None

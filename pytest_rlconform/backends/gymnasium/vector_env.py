@@ -20,6 +20,7 @@ from .releases import (
     PlainWrapper,
     another_autoreset,
     autoreset_option,
+    declared_autoreset,
     mask_option,
 )
 
@@ -122,7 +123,8 @@ class VectorEnvAdapter(Watched):
     def describe(self) -> dict[str, str]:
         names = ("num_envs", "observation_space", "action_space")
         declared = {name: getattr(self.env, name) for name in names} | self.env.metadata
-        return {name: str(value) for name, value in declared.items()}
+        settings = {name: str(value) for name, value in declared.items()}
+        return settings | declared_autoreset(self.env.metadata)
 
     def close(self) -> None:
         self.env.close()

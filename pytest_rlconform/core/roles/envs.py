@@ -105,7 +105,7 @@ class FullVectorEnv(VectorEnv, Protocol):
         """WRAPS: the same sub-envs, in a wrapper of the library's that changes nothing."""
 
     def describe(self) -> Mapping[str, str]:
-        """DESCRIBES: what the env declares of itself."""
+        """DESCRIBES: what the env declares of itself, with its mode under `autoreset`."""
 
     def sibling(self) -> VectorEnv:
         """DESCRIBES: a new instance of the class, over the same kind of env, set up otherwise."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .adoption import backend_for
+from .adoption import Action, Observation, backend_for
 from .catalogue import rules_named
 from .core.backend import Backend
 from .errors import UsageError
@@ -26,6 +26,9 @@ def add_checks(
     subject: Any,
     *,
     like: type | None = None,
+    observation: Observation | None = None,
+    action: Action | None = None,
+    modelled: bool = False,
     backend: str | None = None,
     name: str | None = None,
     rules: str | Sequence[str] = (),
@@ -40,7 +43,15 @@ def add_checks(
             "call add_checks at the top level of a test module; it runs nothing itself"
         )
     if not isinstance(subject, Backend):
-        subject = backend_for(subject, like=like, backend=backend, name=name)
+        subject = backend_for(
+            subject,
+            like=like,
+            observation=observation,
+            action=action,
+            modelled=modelled,
+            backend=backend,
+            name=name,
+        )
     chosen = rules_named([rules] if isinstance(rules, str) else rules)
     added = Added(subject, frozenset(rule.id for rule in chosen))
     if caller.frame.f_globals.setdefault(f"test_{subject.name}", added) is not added:

@@ -1,56 +1,40 @@
 """Make a user's own class a variant of the backend whose library it builds on."""
 
-import dataclasses
 import inspect
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from .core.backend import Backend
-from .errors import UsageError
+from .core import actions
+from .core.backend import Backend, Variant
+from .core.forms import Leaf
+from .core.outcomes import Unsupported
+from .core.wrapping import scenes
+from .core.wrapping.layers import Layer, layer_of
+from .errors import UsageError, unknown
 from .registry import LIBRARIES, load_backend
+from .substitution import as_class, classes_in, substituted
+
+Entry = Literal["flat", "image"] | Leaf
+Observation = Entry | Literal["dict"] | Mapping[str, Entry]
+Action = Literal["discrete", "continuous"] | Leaf
 
 _BACKEND_OF = {module: name for name, module in LIBRARIES.items()} | {
     "rlconform_reference": "reference",
     "tensordict": "torchrl",
 }
-
-
-def _parts(value: Any) -> dict[Any, Any]:
-    """What a variant's builder is put together from."""
-    if isinstance(value, partial):
-        return {"func": value.func, "args": value.args, "keywords": value.keywords}
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
-    if isinstance(value, tuple | list):
-        return dict(enumerate(value))
-    return value if isinstance(value, dict) else {}
-
-
-def _classes_in(value: Any) -> Iterator[type]:
-    if isinstance(value, type):
-        yield value
-    for part in _parts(value).values():
-        yield from _classes_in(part)
-
-
-def _substituted(value: Any, old: type, new: Any) -> Any:
-    if value is old or old not in _classes_in(value):
-        return new if value is old else value
-    parts = {name: _substituted(part, old, new) for name, part in _parts(value).items()}
-    if isinstance(value, partial):
-        return partial(parts["func"], *parts["args"], **parts["keywords"])
-    if isinstance(value, tuple | list):
-        return getattr(value, "_make", type(value))(parts.values())
-    return parts if isinstance(value, dict) else dataclasses.replace(value, **parts)
+_ENTRIES = {"flat": Leaf(), "image": Leaf(shape=(16, 20, 3), dtype="uint8")}
+_ACTIONS = {"discrete": actions.DISCRETE, "continuous": actions.VECTOR}
 
 
 def _package(cls: type) -> str:
     return cls.__module__.partition(".")[0]
 
 
-def _library_of(lineage: tuple[type, ...]) -> str:
+def _library_of(lineage: Sequence[type]) -> str:
     for base in lineage:
         if _package(base) in _BACKEND_OF:
             return _BACKEND_OF[_package(base)]
@@ -60,35 +44,126 @@ def _library_of(lineage: tuple[type, ...]) -> str:
     )
 
 
+def _leaf(what: str, given: Any, named: Mapping[str, Leaf], more: str = "") -> Leaf:
+    if isinstance(given, Leaf):
+        return given
+    if not isinstance(given, str) or given not in named:
+        raise unknown(what, str(given), list(named), f"{', '.join(named)}{more} or a Leaf")
+    return named[given]
+
+
+def _scene(observation: Observation) -> scenes.Scene:
+    if observation == "dict":
+        return scenes.DICT
+    if isinstance(observation, dict) and observation:
+        leaves = {key: _leaf("observation", one, _ENTRIES) for key, one in observation.items()}
+        return scenes.Scene("own", leaves)
+    return scenes.bare("own", _leaf("observation", observation, _ENTRIES, ", dict, {key: entry}"))
+
+
+def _beneath(layer: Layer) -> str:
+    def told(leaf: Leaf) -> str:
+        return "discrete" if leaf.kind == "discrete" else f"{leaf.dtype}{list(leaf.shape)}"
+
+    shown = ", ".join(f"{key} {told(leaf)}".strip() for key, leaf in layer.scene.leaves.items())
+    return f"observations ({shown}) and actions ({told(layer.action)})"
+
+
+def _kin(library: Backend, lineage: Sequence[type]) -> list[Variant]:
+    """The variants of the nearest base among the library's own wrappers."""
+    found = (
+        [v for v in library.variants if base in classes_in(layer_of(v).wrap)] for base in lineage
+    )
+    return next(filter(None, found), [])
+
+
+def _as_wrapper(
+    library: Backend,
+    subject: Any,
+    cls: type,
+    observation: Observation | None,
+    action: Action | None,
+) -> Backend | None:
+    """It may compute anything, so it keeps no model of its base, only what that needs beneath."""
+    kin = _kin(library, cls.__mro__)
+    usual = next((layer for layer in map(layer_of, kin) if layer.models != []), Layer())
+    layer = Layer(
+        subject,
+        scene=usual.scene if observation is None else _scene(observation),
+        action=usual.action if action is None else _leaf("action", action, _ACTIONS),
+    )
+    if not (variants := list(library.adopt(cls, layer))):
+        return None
+    advice = (
+        f"The env beneath it had {_beneath(layer)}. If it needs others, give add_checks "
+        "observation= or action=."
+    )
+    return replace(library, variants=variants, kin=[v.name for v in kin], advice=advice)
+
+
+def _unless_option_is_lacking(build: Callable[..., Any], cls: type, *arguments: Any) -> Any:
+    """A subclass need not offer every option of its base."""
+    try:
+        return build(*arguments)
+    except TypeError as error:
+        lacking = rf"(.*\.)?{cls.__name__}\.__init__\(\) got an unexpected keyword argument '(\w+)'"
+        if match := re.match(lacking, str(error)):
+            raise Unsupported(f"{cls.__name__} takes no {match[2]}=, unlike its base") from error
+        raise
+
+
+def _in_place_of_base(library: Backend, subject: Any, cls: type, title: str) -> Backend:
+    built = {variant.name: set(classes_in(variant.build)) for variant in library.variants}
+    every = set().union(*built.values())
+    if not (base := next((base for base in cls.__mro__ if base in every), None)):
+        packages = set(map(_package, cls.__mro__))
+        known = sorted({c.__name__ for c in every if _package(c) in packages})
+        raise UsageError(
+            f"the backend {library.name} builds none of the bases of {title}. With like=, name "
+            f"the class that it is built and called like: {', '.join(known)}."
+        )
+    own = as_class(subject, cls, title)
+    variants = [
+        replace(v, build=partial(_unless_option_is_lacking, substituted(v.build, base, own), own))
+        for v in library.variants
+        if base in built[v.name]
+    ]
+    advice = (
+        f"{title} is called with the arguments of {base.__name__}. If it needs more, give "
+        f"add_checks a functools.partial of it, or a function and like={base.__name__}."
+    )
+    return replace(library, variants=variants, advice=advice)
+
+
 def backend_for(
-    subject: Any, *, like: type | None = None, backend: str | None = None, name: str | None = None
+    subject: Any,
+    *,
+    like: type | None = None,
+    observation: Observation | None = None,
+    action: Action | None = None,
+    modelled: bool = False,
+    backend: str | None = None,
+    name: str | None = None,
 ) -> Backend:
     """A backend with `subject` in the place of its nearest base that a library's backend builds.
 
-    A wrapper or transform with no such base gets the rules that hold for any wrapper. `like` names
-    the base, for a factory or a class that does not derive from it. `backend` is for a base that
-    belongs to none of the bundled backends.
+    `subject` is a class, a partial of one, or a function that builds one. `like` names the base,
+    for a function or a class that does not derive from it. `backend` is for a base that belongs
+    to none of the bundled backends.
+
+    A wrapper or transform gets the rules that hold whatever it computes, over an env with this
+    `observation` and `action`. If `modelled`, it must compute just what its base does.
     """
-    if not callable(subject) or not inspect.isclass(like or subject):
+    origin = subject.func if isinstance(subject, partial) else subject
+    if not callable(subject) or not inspect.isclass(cls := like or origin):
         raise UsageError(
             f"{subject!r} is not a class. Give the class, not an instance; for a function that "
             "builds one, also give like=, the library's class that it stands in for."
         )
-    lineage = (like or subject).__mro__
-    library = load_backend(backend or _library_of(lineage), Path.cwd())
-    title = name or getattr(getattr(subject, "func", subject), "__name__", "").strip("<>")
-    built = {variant.name: set(_classes_in(variant.build)) for variant in library.variants}
-    for base in lineage:
-        variants = [
-            dataclasses.replace(variant, build=_substituted(variant.build, base, subject))
-            for variant in library.variants
-            if base in built[variant.name]
-        ]
-        if variants := variants or list(library.adopt(base, subject)):
-            return dataclasses.replace(library, name=title, variants=variants, extends=library.name)
-    packages = set(map(_package, lineage))
-    known = sorted({c.__name__ for some in built.values() for c in some if _package(c) in packages})
-    raise UsageError(
-        f"the backend {library.name} builds none of the bases of {title}. With like=, name the "
-        f"class that it is built and called like: {', '.join(known)}."
-    )
+    library = load_backend(backend or _library_of(cls.__mro__), Path.cwd())
+    title = name or getattr(origin, "__name__", cls.__name__).strip("<>")
+    own = None if modelled else _as_wrapper(library, subject, cls, observation, action)
+    if not own and (observation or action):
+        raise UsageError("observation= and action= are for a wrapper that is not modelled")
+    own = own or _in_place_of_base(library, subject, cls, title)
+    return replace(own, name=title, extends=library.name)

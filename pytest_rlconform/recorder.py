@@ -37,6 +37,7 @@ class Recorder:
         self.certificates: dict[str, Any] = {}
         self._results: dict[str, Result] = {}
         self._seconds: dict[str, float] = defaultdict(float)
+        self._added: set[str] = set()  # the subjects of `add_checks`
         self._used_fixtures = self._ran_a_test = False
 
     @property
@@ -61,6 +62,7 @@ class Recorder:
             known = self._results[report.nodeid] = Result(**found)
         if entry := getattr(report, "rl_backend", None):
             self.backends[entry["subject"]] = entry
+            self._added.add(entry["subject"])
         if entry := getattr(report, "rl_certificate", None):
             self.certificates[entry["subject"]] = entry
         if entry := getattr(report, "rl_fingerprint", None):
@@ -99,6 +101,10 @@ class Recorder:
 
     def _refuse_an_empty_run(self) -> None:
         asked = self.settings.typed.keys() & {"backend", "rule", "report", "env", "baseline"}
+        for subject in () if self.settings.shard else sorted(self._added):
+            own = [result for result in self.results if result.subject == subject]
+            if all(result.outcome in (Outcome.UNSUPPORTED, Outcome.BLOCKED) for result in own):
+                self.problems.append(f"nothing was checked of {subject}: {own[0].message}")
         if not self.scope.with_suite and (self._ran_a_test or not self._results):
             if "env" in asked:
                 self.problems.append("to certify an env, add -p rlconform")

@@ -33,8 +33,13 @@ def _limit(item: pytest.Item, check: Check) -> Refusal | None:
 def _known(backend: Backend, result: dict[str, Any]) -> dict[str, str]:
     """A subclass is not to blame for its library's known defects."""
     library = backend.extends or backend.name
-    for found in explaining(library, result["rule"], result["variant"], result["signature"]):
-        return {"finding": found.name, "waived": backend.extends and f"inherited from {library}"}
+    waived = backend.extends and f"inherited from {library}"
+    own, slash, case = result["variant"].partition("/")
+    for variant in (own, *backend.kin):
+        for found in explaining(
+            library, result["rule"], variant + slash + case, result["signature"]
+        ):
+            return {"finding": found.name, "waived": waived}
     return {}
 
 
@@ -129,6 +134,8 @@ class Verdicts:
             "picture": list(verdict.picture),
         }
         backend = choices_of(item)[0].backend
+        if backend.advice and verdict.signature.startswith(("raises:", "suite:", "worker-died:")):
+            result["message"] = f"{verdict.message.rstrip('.')}. {backend.advice}"
         if verdict.outcome in (Outcome.FAIL, Outcome.WARN):
             result |= _known(backend, result)
             if item.getparent(Families):

@@ -1,9 +1,11 @@
 """Ask the installed release of a library what it has."""
 
 import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from ..core.outcomes import Unsupported
+from ..core.outcomes import Blocked, Unsupported
 
 
 def offered(owner: Any, *names: str) -> Any:
@@ -15,7 +17,28 @@ def offered(owner: Any, *names: str) -> Any:
     raise Unsupported(f"in this release, {title} has no {names[0]}")
 
 
+@dataclass(frozen=True)
+class _Absent:
+    reason: Exception
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        raise type(self.reason)(*self.reason.args)
+
+
+def declared(*where: Any, find: Callable[..., Any] = offered) -> Any:
+    """A class for a variant to name, so that a user's subclass can take its place.
+
+    If this release lacks it, the variant says so when it is built.
+    """
+    try:
+        return find(*where)
+    except (Unsupported, Blocked) as reason:
+        return _Absent(reason)
+
+
 def accepts(callable_: Any, argument: str) -> bool:
+    if isinstance(callable_, _Absent):
+        callable_()
     functions = (
         [inspect.getattr_static(base, "__init__") for base in callable_.__mro__]
         if inspect.isclass(callable_)
@@ -35,3 +58,8 @@ def required(callable_: Any, **arguments: Any) -> dict[str, Any]:
 def optional(callable_: Any, **arguments: Any) -> dict[str, Any]:
     """Those of these arguments that exist. Each names what earlier releases always did."""
     return {name: value for name, value in arguments.items() if accepts(callable_, name)}
+
+
+def built(cls: Any, /, *arguments: Any, **options: Any) -> Any:
+    """An instance, if this release has the class and each of these options."""
+    return cls(*arguments, **required(cls, **options))

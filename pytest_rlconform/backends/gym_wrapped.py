@@ -79,8 +79,8 @@ def step_row(observation: Leaves, signals: Leaves, info: Mapping[str, Any]) -> L
         row |= flatten(final, "next_observation")
     for path, value in observation.items():
         row[join("next_observation" if final is None else "observation", path)] = value
-    info = {**info, **info.get("final_info", {})}
-    if "episode" in info:
+    info = {**info, **(info.get("final_info") or {})}
+    if isinstance(info.get("episode"), Mapping) and {"r", "l"} <= info["episode"].keys():
         # Before 1.0, Gymnasium gives one env's totals as arrays of one.
         totals = {name: np.squeeze(info["episode"][name[0]]) for name in ("return", "length")}
         row |= flatten(totals, "episode")

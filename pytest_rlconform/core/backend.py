@@ -6,9 +6,12 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Se
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .traits import Trait
+
+if TYPE_CHECKING:
+    from .wrapping.layers import Layer
 
 
 class Role(Enum):
@@ -72,9 +75,11 @@ class Backend:
     survived_fork: Callable[[], bool] = lambda: True
     # Rules that have no meaning for this backend. Others that fit no variant show as unsupported.
     exempt: Container[str] = frozenset()
-    # The variants for a user's own wrapper, given one of its base classes and what builds it.
-    adopt: Callable[[type, Any], Iterable[Variant]] = lambda base, wrapper: ()
+    # The variants for a user's own class and its `Layer`. None, unless it is a kind of wrapper.
+    adopt: Callable[[type, "Layer"], Iterable[Variant]] = lambda cls, layer: ()
     extends: str = ""  # the backend that a user's class was put into, whose findings it inherits
+    kin: Sequence[str] = ()  # that backend's variants for the base of a user's wrapper
+    advice: str = ""  # for a check that ends in an exception, which may be down to the set-up
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.+-]+", self.name, re.ASCII):

@@ -18,7 +18,9 @@ def assemble(name: str, parts: Mapping[type, type]) -> Backend:
         return parts.get(standard, standard)
 
     variants = [variant for role in _ROLES for variant in role.variants(part)]
-    return Backend(name, variants, {"numpy": np.__version__}, exempt={"COLL-9"})
+    return Backend(
+        name, variants, {"numpy": np.__version__}, exempt={"COLL-9"}, adopt=wrappers.adopt
+    )
 
 
 BACKEND = assemble("reference", {})

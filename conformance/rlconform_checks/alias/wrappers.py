@@ -11,7 +11,7 @@ from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 
 from ..support.cases import typical
-from ..support.twins import blame, differences, differing_keys, same
+from ..support.twins import blame, by_chance, differences, differing_keys, same
 from ..support.wrapping import OTHER_SEED, SEED, TOGETHER, Session, family, snapshot
 
 
@@ -62,7 +62,7 @@ def test_wrappers_share_no_state(rl_make_wrapper: Maker[Wrapper]) -> None:
     alone = play()
     if found := list(differences(play(disturbed=True).seen, alone.seen)):
         # Global generators are shared by design, and fresh ones differ from run to run.
-        noisy = differing_keys(play(OTHER_SEED).seen, play().seen)
+        noisy = differing_keys(play(OTHER_SEED).seen, play().seen) | by_chance(rl_make_wrapper)
         blame(found, noisy, "shared", "if no second wrapper is in use")
 
 

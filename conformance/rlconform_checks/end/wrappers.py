@@ -1,12 +1,15 @@
 """The END rules, on wrappers."""
 
+from itertools import cycle, islice
+
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs
 from pytest_rlconform.core.outcomes import arrived, require
-from pytest_rlconform.core.probe import Episode
+from pytest_rlconform.core.probe import LONG, Episode
 from pytest_rlconform.core.roles.wrapper import Wrapper, Wraps
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
+from pytest_rlconform.core.wrapping.models import Event
 
 from ..support.cases import typical
 from ..support.finals import judge_finals_arrive, judge_finals_like_others
@@ -44,6 +47,15 @@ def test_final_observation_has_the_latest_statistics(rl_make_wrapper: Maker[Wrap
     judge(session, lambda event, key: event.ends and key.startswith("observation"))
 
 
+def _terminates_anyway(session: Session, step: Event) -> bool:
+    """Does the wrapper end the episode at this step even if the env goes on?"""
+    episode = session.beneath(step)[-1][1].episode
+    scripts = [probe.script for probe in session.probes]
+    scripts[step.env] = (*islice(cycle(scripts[step.env]), episode), *LONG)
+    twin = Session(session.make, scripts).start().run()
+    return any(e.terminated and e.call == step.call for e in twin.stream(step.env))
+
+
 @rule("END-3", case="wrapped")
 @needs(Trait.TYPICAL, without=[Wraps.REWRITES_FLAGS])
 def test_end_flags_pass_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
@@ -56,7 +68,8 @@ def test_end_flags_pass_the_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
         require(not any(event.ends for event in steps[:-1]), "past-end:step", message)
         for last in (session.folded(event) for event in steps[-1:] if event.ends):
             message = f"{where(seen)}: terminated is {seen.terminated}, unlike the env's"
-            require(seen.terminated == last.terminated, "wrong:terminated", message)
+            own = seen.terminated > last.terminated and _terminates_anyway(session, seen)
+            require(seen.terminated == last.terminated or own, "wrong:terminated", message)
             message = f"{where(seen)}: the env's truncated flag is lost"
             require(seen.truncated or not last.truncated, "wrong:truncated", message)
 

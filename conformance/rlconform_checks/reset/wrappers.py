@@ -2,7 +2,7 @@
 
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import needs, param, parametrize
-from pytest_rlconform.core.outcomes import require
+from pytest_rlconform.core.outcomes import Unsupported, require
 from pytest_rlconform.core.probe import LONG, Episode
 from pytest_rlconform.core.roles.wrapper import Wrapper, Wraps
 from pytest_rlconform.core.rules import rule
@@ -10,14 +10,22 @@ from pytest_rlconform.core.traits import Trait
 from pytest_rlconform.core.wrapping.models import Event
 
 from ..support.cases import typical
+from ..support.leftovers import judge_autoreset_like_reset, long_remembered
 from ..support.predicting import judge
-from ..support.twins import blame, differences, differing_keys
-from ..support.wrapping import OTHER_SEED, TOGETHER, Session, where
+from ..support.twins import blame, by_chance, differences, differing_keys
+from ..support.wrapping import OTHER_SEED, SEED, TOGETHER, Script, Session, where
 
 # The others end together, so that no further partial reset is due before their totals are seen.
 _BYSTANDERS = [LONG, (Episode(4), Episode(2, False, True), *LONG)]
 moments = parametrize(
     "steps", [param(2, id="mid-episode"), param(4, id="end-pending", marks=needs(Wraps.NEXT_STEP))]
+)
+autoresets = parametrize(
+    "mode",
+    [
+        param(None, id="same-step", marks=needs(Wraps.FINALS_APART)),
+        param(None, id="next-step", marks=needs(Wraps.NEXT_STEP)),
+    ],
 )
 
 
@@ -58,7 +66,23 @@ def test_partial_reset_leaves_the_bystander(rl_make_wrapper: Maker[Wrapper], ste
         first = (Episode(1), *LONG) if make.has(Wraps.NEXT_STEP) else LONG
         control = Session(make, [first, *_BYSTANDERS[1:]], salt=1).start(OTHER_SEED)
         excused = differing_keys(_bystander(control, steps), undisturbed)
-        blame(found, excused, "disturbed", "if sub-env 0 is not reset")
+        blame(found, excused | by_chance(make), "disturbed", "if sub-env 0 is not reset")
+
+
+@rule("RESET-3", case="autoreset")
+@needs(Trait.TYPICAL, without=[Wraps.MODELLED])
+@autoresets
+def test_autoreset_leaves_the_bystander(rl_make_wrapper: Maker[Wrapper], mode: None) -> None:
+    def play(first: Script, seed: int = SEED, salt: int = 0) -> list[Event]:
+        return Session(rl_make_wrapper, [first, LONG], salt=salt).start(seed).run(6).stream(1)
+
+    if rl_make_wrapper.size == 1:
+        raise Unsupported("there is no other sub-env")
+    undisturbed = play(LONG)
+    if found := list(differences(play((Episode(3), *LONG)), undisturbed)):
+        excused = differing_keys(play(LONG, OTHER_SEED, salt=1), undisturbed)
+        excused |= by_chance(rl_make_wrapper)
+        blame(found, excused, "disturbed", "if the episode of sub-env 0 goes on")
 
 
 @rule("RESET-3", case="statistics")
@@ -84,7 +108,14 @@ def test_used_wrapper_is_like_a_fresh_one(rl_make_wrapper: Maker[Wrapper], left:
     # What still differs many episodes later is kept on purpose, as running statistics are.
     late = len(fresh.run(12).seen)
     found = list(differences(used.run(12).run(8).seen, fresh.run(8).seen))
-    kept = (
-        set() if make.has(Wraps.MODELLED) else differing_keys(used.seen[late:], fresh.seen[late:])
-    )
-    blame(found, kept, "leftover", "in a fresh wrapper")
+    kept: set[str] = set()
+    if not make.has(Wraps.MODELLED):
+        kept = differing_keys(used.seen[late:], fresh.seen[late:]) | long_remembered(make)
+    blame(found, kept | by_chance(make, SEED), "leftover", "in a fresh wrapper")
+
+
+@rule("RESET-5", case="autoreset")
+@needs(Trait.TYPICAL, without=[Wraps.MODELLED])
+@autoresets
+def test_autoreset_is_like_a_reset(rl_make_wrapper: Maker[Wrapper], mode: None) -> None:
+    judge_autoreset_like_reset(rl_make_wrapper)

@@ -15,8 +15,8 @@ from pytest_rlconform.core.stamp import Stamp
 from pytest_rlconform.core.wrapping.models import Event
 from pytest_rlconform.core.wrapping.scenes import LEVELS
 
-from .twins import same
-from .wrapping import ENDLESS, OTHER_SEED, UNEVEN, Script, Session, where
+from .twins import by_chance, same
+from .wrapping import ENDLESS, OTHER_SEED, UNEVEN, Script, Session, family, where
 
 _FEW_STEPS, _MANY_STEPS = 3, 47
 
@@ -77,11 +77,21 @@ def _slack(stream: Sequence[Event], reseeded: Sequence[Event], path: str, share:
     return np.median(abs(np.diff(values, axis=0)), axis=0) * share + 2 * noise
 
 
-def _judge_form(pair: _Pair) -> None:
+def _is_sometimes_spared(make: Maker[Wrapper]) -> bool:
+    """Does the wrapper's noise, as dropout does, leave some ordinary observations as they were?"""
+    session = Session(make, ENDLESS).start().run(_MANY_STEPS)
+    steps = [(seen, session.beneath(seen)) for seen in session.seen if not seen.starts]
+    spared = any(
+        _same_leaves(seen.observation, own[-1][0].observation) for seen, own in steps if own
+    )
+    return spared and any(family(key) == "observation" for key in by_chance(make))
+
+
+def _judge_form(make: Maker[Wrapper], pair: _Pair) -> None:
     final, ordinary, raw = pair
     untouched = _same_leaves(final.observation, raw) and not _same_leaves(ordinary.observation, raw)
     message = f"{where(final)}: the observation is the env's own, which the wrapper left as it was"
-    require(not untouched, "untransformed:final-observation", message)
+    require(not untouched or _is_sometimes_spared(make), "untransformed:final-observation", message)
     got, due = (prefixed(event.observation, "observation") for event in (final, ordinary))
     assert_same_layout(got, due, where(final))
 
@@ -104,7 +114,7 @@ def judge_finals_like_others(make: Maker[Wrapper]) -> None:
     endless = Session(make, ENDLESS).start().run(_FEW_STEPS)
     pairs = _cut(endless, _FEW_STEPS, echo=make.has(Wraps.LEARNS))
     for pair in pairs:
-        _judge_form(pair)
+        _judge_form(make, pair)
     if all(_same_leaves(final.observation, usual.observation) for final, usual, _ in pairs):
         return
     # The wrapper may add noise, or keep statistics. Late on, one sample moves those little.
@@ -149,8 +159,10 @@ def judge_finals_arrive(make: Maker[Wrapper]) -> None:
     endless = Session(make, ENDLESS).start().run(_FEW_STEPS)
     step = _last_ordinary_steps(endless)[0]
     stamp = endless.beneath(step)[-1][1]
+    every = [(stamp.episode, number) for number in range(1, _MANY_STEPS)]
     require(
-        _unmoved(make, ENDLESS, {step.env: [(stamp.episode, stamp.step)]}, _FEW_STEPS),
+        _unmoved(make, ENDLESS, {step.env: [(stamp.episode, stamp.step)]}, _FEW_STEPS)
+        or _unmoved(make, ENDLESS, {step.env: every}, _MANY_STEPS),  # it may hide some by chance
         "lost:final-observation",
         f"{where(lost[0])}: the output is the same whatever the env's last observation was",
     )

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pytest_rlconform.core.compare import show
+from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.outcomes import Violation
+from pytest_rlconform.core.roles.wrapper import Wrapper, Wraps
 from pytest_rlconform.core.wrapping.models import Event
 
-from .wrapping import family, where
+from .wrapping import OTHER_SEED, SEED, Session, family, where
 
 
 class Difference(NamedTuple):
@@ -34,6 +36,16 @@ def differences(events: Sequence[Event], twins: Sequence[Event]) -> Iterator[Dif
 
 def differing_keys(events: Sequence[Event], twins: Sequence[Event]) -> set[str]:
     return {difference.key for difference in differences(events, twins)}
+
+
+def by_chance(make: Maker[Wrapper], seed: int = OTHER_SEED) -> set[str]:
+    """The outputs that vary between two runs, long enough for rare noise to show.
+
+    With the usual seed, those are the ones whose noise no seed controls.
+    """
+    if make.has(Wraps.MODELLED):
+        return set()
+    return differing_keys(*(Session(make).start(one).run(200).seen for one in (SEED, seed)))
 
 
 def blame(found: Sequence[Difference], excused: Container[str], kind: str, otherwise: str) -> None:

@@ -7,15 +7,18 @@ from typing import cast
 from pytest_rlconform.core.compare import assert_same_layout, show
 from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import Needs, needs, parametrize
-from pytest_rlconform.core.outcomes import arrived, require
+from pytest_rlconform.core.outcomes import Unsupported, arrived, require
 from pytest_rlconform.core.roles.wrapper import Collecting, Learner, Monitor, Wrapper, Wraps
 from pytest_rlconform.core.rows import prefixed
 from pytest_rlconform.core.rules import rule
-from pytest_rlconform.core.wrapping.models import Event
+from pytest_rlconform.core.traits import Trait
+from pytest_rlconform.core.wrapping.models import Event, episode_length, episode_return
 
 from ..support.cases import typical
+from ..support.leftovers import judge_episodes_apart
 from ..support.predicting import close, judge, judge_actions, predict
-from ..support.wrapping import ENDLESS, TOGETHER, UNEVEN, Script, Session, family
+from ..support.twins import same
+from ..support.wrapping import ENDLESS, TOGETHER, UNEVEN, Script, Session, family, where
 
 # Ends that come together need no partial reset, so a fault in those does not hide another.
 endings = parametrize("scripts", [UNEVEN, TOGETHER], ids=["uneven", "together"])
@@ -46,6 +49,27 @@ def test_statistics_are_true(rl_make_wrapper: Maker[Wrapper], scripts: Sequence[
 @alone(Wraps.COUNTS)
 def test_statistics_after_a_reset(rl_make_wrapper: Maker[Wrapper]) -> None:
     judge(reset_midway(rl_make_wrapper))
+
+
+def _latest_episode(events: Sequence[Event], end: Event) -> Sequence[Event]:
+    own = [e for e in events if e.env == end.env and (e.call, e.starts) <= (end.call, False)]
+    return own[max(at for at, event in enumerate(own) if event.starts) :]
+
+
+@rule("WRAP-1", case="any")
+@needs(Trait.TYPICAL, without=[Wraps.MODELLED])
+def test_statistics_of_an_unknown_wrapper(rl_make_wrapper: Maker[Wrapper]) -> None:
+    session = Session(rl_make_wrapper).run_episodes()
+    ends = [event for event in session.seen if event.ends and "episode.return" in event.extras]
+    if not ends:
+        raise Unsupported("the wrapper reports no episode statistics")
+    for end in ends:
+        # It may count what it is given, or what it hands on.
+        sides = [_latest_episode(events, end) for events in (session.truth, session.seen)]
+        for key, total in [("episode.return", episode_return), ("episode.length", episode_length)]:
+            got = end.extras[key]
+            message = f"{where(end)}: {key} is {show(got)}, expected {total(sides[0])}"
+            require(any(close(got, total(side), 1e-3) for side in sides), "wrong:episode", message)
 
 
 @rule("WRAP-1", case="log")
@@ -120,6 +144,12 @@ def test_frames_after_a_reset(rl_make_wrapper: Maker[Wrapper]) -> None:
     judge(session.run(3))
 
 
+@rule("WRAP-3", case="any")
+@needs(Trait.TYPICAL, without=[Wraps.MODELLED])
+def test_episode_leaves_no_trace_in_the_next(rl_make_wrapper: Maker[Wrapper]) -> None:
+    judge_episodes_apart(rl_make_wrapper)
+
+
 @rule("WRAP-4")
 @needs(Wraps.PAIR, Wraps.MODELLED)
 def test_two_wrappers_compose(rl_make_wrapper: Maker[Wrapper]) -> None:
@@ -167,3 +197,27 @@ def test_conversions_are_as_documented(rl_make_wrapper: Maker[Wrapper]) -> None:
     session = Session(rl_make_wrapper).run_episodes()
     judge(session)
     judge_actions(session)
+
+
+@rule("WRAP-5", case="first")
+@needs(Trait.TYPICAL, without=[Wraps.MODELLED])
+def test_first_observation_is_converted_too(rl_make_wrapper: Maker[Wrapper]) -> None:
+    def play(first: int) -> Session:
+        shows = {
+            (episode, step): 100 if step else first for episode in range(4) for step in range(40)
+        }
+        return Session(rl_make_wrapper, ENDLESS, shows={0: shows}).start().run(3)
+
+    steady = play(100)
+    first, *later = steady.stream(0)
+    later += play(20).stream(0)[1:]
+    for path, raw in steady.layer.scene.filled(100).items():
+        converted, *others = (event.observation.get(path) for event in later)
+        # Only a conversion that has no memory and no noise says what the first must be.
+        if all(same(converted, other) for other in others) and not same(converted, raw):
+            require(
+                not same(first.observation.get(path), raw),
+                "untransformed:first-observation",
+                f"{where(first)}: {path or 'the observation'} is the env's own, {show(raw)}, but "
+                f"after a step the wrapper makes that {show(converted)}",
+            )

@@ -13,5 +13,8 @@ _ROLES = (
 
 
 BACKEND = Backend(
-    "gymnasium", [variant for role in _ROLES for variant in role.variants()], VERSIONS
+    "gymnasium",
+    [variant for role in _ROLES for variant in role.variants()],
+    VERSIONS,
+    adopt=wrappers.adopt,
 )

@@ -1,5 +1,6 @@
 """How Gymnasium's wrappers differ between releases."""
 
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -7,7 +8,7 @@ import gymnasium
 
 from ...core.outcomes import Blocked
 from ...core.wrapping.layers import Wrap
-from ..features import offered, optional, required
+from ..features import built, declared, offered, optional
 
 _BEFORE_1 = hasattr(gymnasium.wrappers, "AutoResetWrapper")
 _OLD_NAMES = {
@@ -33,14 +34,13 @@ def wrapper_class(name: str, *, vector: bool = False) -> Any:
     return offered(gymnasium.wrappers, name, _OLD_NAMES.get(name, name))
 
 
+def _applied(cls: Any, arguments: Any, options: Any, env: Any) -> Any:
+    return built(cls, env, *arguments, **options)
+
+
 def wrap(name: str, *arguments: Any, vector: bool = False, **options: Any) -> Wrap:
-    """The class is looked up late, since a release may lack it or its options."""
-
-    def apply(env: Any) -> Any:
-        found = wrapper_class(name, vector=vector)
-        return found(env, *arguments, **required(found, **options))
-
-    return apply
+    cls = declared(name, find=partial(wrapper_class, vector=vector))
+    return partial(_applied, cls, arguments, options)
 
 
 def transform_observation(env: Any, function: Any, space: Any) -> Any:

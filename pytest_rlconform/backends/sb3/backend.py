@@ -13,4 +13,9 @@ _ROLES = (
 )
 
 
-BACKEND = Backend("sb3", [variant for role in _ROLES for variant in role.variants()], VERSIONS)
+BACKEND = Backend(
+    "sb3",
+    [variant for role in _ROLES for variant in role.variants()],
+    VERSIONS,
+    adopt=wrappers.adopt,
+)

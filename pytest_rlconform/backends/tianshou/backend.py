@@ -20,5 +20,9 @@ def _warm_up() -> None:
 
 
 BACKEND = Backend(
-    "tianshou", [variant for role in _ROLES for variant in role.variants()], VERSIONS, _warm_up
+    "tianshou",
+    [variant for role in _ROLES for variant in role.variants()],
+    VERSIONS,
+    _warm_up,
+    adopt=wrappers.adopt,
 )

@@ -33,4 +33,5 @@ BACKEND = Backend(
     VERSIONS,
     _warm_up,
     _survived_fork,
+    adopt=wrappers.adopt,
 )

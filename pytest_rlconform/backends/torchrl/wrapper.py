@@ -19,13 +19,13 @@ from .envs import serial
 from .wrapped_probe import FLAGS, SceneEnv
 
 
+def _transform(make: Callable[[], Transform], env: Any) -> Any:
+    return TransformedEnv(env, make())
+
+
 def transformed(make: Callable[[], Transform]) -> Wrap:
     """A transform belongs to one env, so each env gets a new one."""
-
-    def wrap(env: Any) -> Any:
-        return TransformedEnv(env, make())
-
-    return wrap
+    return partial(_transform, make)
 
 
 def _wrapped_env(each: Wrap, leaf: Callable[..., Any], probe: WrappedProbe) -> Any:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
+from ...errors import UsageError
 from ..actions import DISCRETE
 from ..backend import Refusal, Role, Variant
 from ..forms import Leaf
@@ -40,6 +42,18 @@ class Layer:
 
     def on(self, scene: Scene) -> Layer:
         return replace(self, scene=scene)
+
+    def taking(self, *arguments: str) -> Layer:
+        """For a user's own: refuse one that needs more arguments than these."""
+        try:
+            inspect.signature(self.wrap).bind(*arguments)
+        except TypeError as error:
+            name = getattr(getattr(self.wrap, "func", self.wrap), "__name__", "it")
+            raise UsageError(
+                f"{name}({', '.join(arguments)}) cannot be called: {error}. Bind its other "
+                f"arguments by name, as in add_checks(functools.partial({name}, option=1))."
+            ) from None
+        return self
 
     def within(self, outer: Layer) -> Layer:
         known = self.models is not None and outer.models is not None

@@ -36,9 +36,9 @@ def _step_row(outcome: wrappers.Outcome) -> Leaves:
 
 
 class WrapperAdapter:
-    def __init__(self, wrap: Wrap, probes: Sequence[WrappedProbe]) -> None:
+    def __init__(self, autoreset: Wrap, wrap: Wrap, probes: Sequence[WrappedProbe]) -> None:
         self.inner = wrappers.Outcomes(VectorEnv(probes), probes[0].form.space)
-        self.env, self.action = wrap(self.inner), probes[0].action
+        self.env, self.action = wrap(autoreset(self.inner)), probes[0].action
         self.autoreset, self.everyone = self.env.autoreset, range(len(probes))
 
     def actions(self, count: int) -> Sequence[Any]:
@@ -93,19 +93,30 @@ def _layers(part: Part) -> dict[str, Layer]:
     }
 
 
+_MODES: dict[str, tuple[Any, set[Enum]]] = {
+    "caller": (unwrapped, {Trait.PARTIAL_STEP}),
+    "same-step": (wrappers.SameStepAutoreset, {Wraps.FINALS_APART}),
+    "next-step": (wrappers.NextStepAutoreset, {Wraps.NEXT_STEP}),
+}
+
+
+def _variant(part: Part, name: str, layer: Layer, mode: str, *, typical: bool = False) -> Variant:
+    autoreset, traits = _MODES[mode]
+    build = partial(WrapperAdapter, part(autoreset), layer.wrap)
+    traits = traits | depth(typical=typical) | {Wraps.PARTIAL_RESET}
+    return layer.variant(f"{name}-{mode}", build, traits, 3)
+
+
+def adopt(cls: type, layer: Layer) -> Iterator[Variant]:
+    resets = issubclass(cls, wrappers.SameStepAutoreset | wrappers.NextStepAutoreset)
+    if issubclass(cls, wrappers.Layer) and not resets:
+        # A step limit belongs beneath any autoreset.
+        for mode in ["caller"] if issubclass(cls, wrappers.StepLimit) else _MODES:
+            yield _variant(lambda same: same, "own", layer.taking("inner"), mode, typical=True)
+
+
 def variants(part: Part) -> Iterator[Variant]:
-    modes: dict[str, tuple[Wrap, set[Enum]]] = {
-        "caller": (unwrapped, {Trait.PARTIAL_STEP}),
-        "same-step": (part(wrappers.SameStepAutoreset), {Wraps.FINALS_APART}),
-        "next-step": (part(wrappers.NextStepAutoreset), {Wraps.NEXT_STEP}),
-    }
-
-    def variant(name: str, layer: Layer, mode: str, *, typical: bool = False) -> Variant:
-        autoreset, traits = modes[mode]
-        build = partial(WrapperAdapter, lambda env: layer.wrap(autoreset(env)))
-        traits = traits | depth(typical=typical) | {Wraps.PARTIAL_RESET}
-        return layer.variant(f"{name}-{mode}", build, traits, 3)
-
+    variant = partial(_variant, part)
     layers = _layers(part)
     yield variant("limit", layers["limit"], "caller", typical=True)
     yield variant("clip", layers["clip"], "caller")

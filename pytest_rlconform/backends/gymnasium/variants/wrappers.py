@@ -6,11 +6,13 @@ from enum import Enum
 from functools import partial
 from itertools import permutations
 
+from gymnasium import Wrapper
+
 from ....core.backend import Refusal, Variant
 from ....core.roles.wrapper import Wraps
 from ....core.traits import Trait
 from ....core.wrapping.layers import Layer, depth
-from ..releases import DEFAULT_AUTORESET, Autoreset
+from ..releases import DEFAULT_AUTORESET, Autoreset, PlainWrapper
 from ..wrapper import SingleAdapter, VectorAdapter
 from ..wrapper_releases import wrap
 from .layers import single_only, twofold, vector_only
@@ -23,6 +25,11 @@ _WRONG_MODE = Refusal(
     (ValueError, AssertionError),
     "autoreset_mode|^$",
     "vector observation wrappers take some autoreset modes only",
+)
+_OWN_CHOICE = Refusal(
+    (ValueError, AssertionError, NotImplementedError),
+    "(?i)auto.?reset|(next|same).step|partial reset|reset_mask",
+    "a user's wrapper may serve some autoreset modes only",
 )
 _NO_TUPLES = Refusal(ValueError, "only usable with dict", "before 1.0, only dicts are filtered")
 _MODES: dict[Autoreset | None, set[Enum]] = {
@@ -106,3 +113,14 @@ def _vector_wrappers() -> Iterator[Variant]:
 def variants() -> Iterator[Variant]:
     yield from _single_wrappers()
     yield from _vector_wrappers()
+
+
+def adopt(cls: type, layer: Layer) -> Iterator[Variant]:
+    if issubclass(cls, PlainWrapper):
+        for mode in filter(None, _MODES):
+            variant = _around("own", layer.taking("envs"), mode, {Trait.TYPICAL})
+            yield replace(variant, refusals=[*variant.refusals, _OWN_CHOICE])
+    elif issubclass(cls, Wrapper):
+        yield _alone("own", layer.taking("env"), {Trait.TYPICAL})
+        for mode in filter(None, _MODES):
+            yield _inside("own", layer, mode, depth(usual=mode != "caller"))

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import permutations
 from typing import Any
 
-from stable_baselines3.common.vec_env import SubprocVecEnv, sync_envs_normalization
+from gymnasium import Wrapper
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnvWrapper, sync_envs_normalization
 
 from ....core.backend import Variant
 from ....core.roles.wrapper import Wraps
@@ -32,6 +33,11 @@ _COLLECTED = {
 def _around(name: str, layer: Layer, traits: Set[Enum], **options: Any) -> Variant:
     build = partial(WrapperAdapter, batch=layer.wrap, **options)
     return layer.variant(f"vec-{name}", build, traits | {Trait.FOLDS_FLAGS, Wraps.FINALS_APART}, 3)
+
+
+def _inside(name: str, layer: Layer, traits: Set[Enum]) -> Variant:
+    build = partial(WrapperAdapter, each=layer.wrap)
+    return layer.variant(f"each-{name}", build, traits | {Trait.FOLDS_FLAGS, Wraps.FINALS_APART}, 3)
 
 
 def _synchronized(adapter: WrapperAdapter) -> Any:
@@ -76,5 +82,13 @@ def variants() -> Iterator[Variant]:
     for first, second in permutations(["limit", "monitor"]):
         inner[f"{first}+{second}"] = inner[first].within(inner[second])
     for name, layer in inner.items():
-        traits = depth(typical=name in _TYPICAL) | {Trait.FOLDS_FLAGS, Wraps.FINALS_APART}
-        yield layer.variant(f"each-{name}", partial(WrapperAdapter, each=layer.wrap), traits, 3)
+        yield _inside(name, layer, depth(typical=name in _TYPICAL))
+
+
+def adopt(cls: type, layer: Layer) -> Iterator[Variant]:
+    if issubclass(cls, VecEnvWrapper):
+        yield _around("own", layer.taking("venv"), {Trait.TYPICAL})
+        remote = {Trait.PROCESSES, Trait.THOROUGH}
+        yield _around("own-subproc", layer, remote, env_class=SubprocVecEnv)
+    elif issubclass(cls, Wrapper):
+        yield _inside("own", layer.taking("env"), {Trait.TYPICAL})

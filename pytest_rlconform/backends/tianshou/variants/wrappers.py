@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum
 from functools import partial
 from typing import Any
 
 import numpy as np
+from gymnasium import Wrapper
 from gymnasium.wrappers import FlattenObservation
 from tianshou import env as envs
 
@@ -17,7 +19,7 @@ from ....core.wrapping.layers import Layer, depth
 from ....core.wrapping.models import Acts, EndsAsTerminated, converts
 from ....core.wrapping.scenes import DICT, IMAGE, MATRIX
 from ....core.wrapping.statistics import NormalizesObservations
-from ...features import required
+from ...features import built
 from ...gym_wrapped import EnvAdapter
 from ..wrapper import WrapperAdapter
 
@@ -29,7 +31,7 @@ def _normalize(**options: Any) -> Layer:
         clip=options.get("clip_max", 10),
     )
     return Layer(
-        lambda env: envs.VectorEnvNormObs(env, **required(envs.VectorEnvNormObs, **options)),
+        partial(built, envs.VectorEnvNormObs, **options),
         [model],
         traits={Wraps.FREEZES, Wraps.RELOADS},
     )
@@ -65,11 +67,22 @@ _ALONE = {
 }
 
 
+def _around(name: str, layer: Layer, traits: set[Enum]) -> Variant:
+    traits = traits | {Wraps.PARTIAL_RESET, Trait.PARTIAL_STEP}
+    return layer.variant(f"vector-{name}", partial(WrapperAdapter, batch=layer.wrap), traits, 3)
+
+
+def adopt(cls: type, layer: Layer) -> Iterator[Variant]:
+    if issubclass(cls, envs.VectorEnvWrapper):
+        yield _around("own", layer.taking("venv"), {Trait.TYPICAL})
+    elif issubclass(cls, Wrapper):
+        build = partial(EnvAdapter, layer.taking("env").wrap)
+        yield layer.variant("env-own", build, {Trait.TYPICAL}, 1)
+
+
 def variants() -> Iterator[Variant]:
     for name, layer in _AROUND.items():
-        traits = depth(typical=name in ("base", "normalize"))
-        traits |= {Wraps.PARTIAL_RESET, Trait.PARTIAL_STEP}
-        yield layer.variant(f"vector-{name}", partial(WrapperAdapter, batch=layer.wrap), traits, 3)
+        yield _around(name, layer, depth(typical=name in ("base", "normalize")))
     for name, layer in _ALONE.items():
         yield layer.variant(f"env-{name}", partial(EnvAdapter, layer.wrap), set(), 1)
     # A vector env must declare the space of the outermost wrapper of its sub-envs.

@@ -26,7 +26,7 @@ from ....core.wrapping.models import (
 )
 from ....core.wrapping.scenes import DICT, IMAGE, MATRIX, PLANES, VECTOR, bare
 from ....core.wrapping.statistics import NormalizesObservations
-from ...features import offered, required
+from ...features import built, declared
 from ..wrapper import transformed
 
 _KEYS = ["observation"]
@@ -34,12 +34,7 @@ _count = partial(adds, "step_count", lambda episode: [episode_length(episode)])
 
 
 def _layer(name: str, does: Sequence[Model] | None, *arguments: Any, **options: Any) -> Layer:
-    """The class is looked up late, since a release may lack it or its options."""
-
-    def make() -> Any:
-        found = offered(envs.transforms, name)
-        return found(*arguments, **required(found, **options))
-
+    make = partial(built, declared(envs.transforms, name), *arguments, **options)
     return Layer(transformed(make), does)
 
 

@@ -7,13 +7,15 @@ from functools import partial
 from itertools import permutations
 from typing import Any
 
+from torchrl.envs import Transform
+
 from ....core.backend import Variant
 from ....core.roles.wrapper import Wraps
 from ....core.traits import Trait
 from ....core.wrapping.layers import Layer, depth
 from .. import envs
 from ..wrapped_probe import Group, SceneEnv, gym_vector
-from ..wrapper import WrapperAdapter
+from ..wrapper import WrapperAdapter, transformed
 from .layers import limit, single_only, stateful, stateless
 
 _GROUPS = {
@@ -71,3 +73,14 @@ def variants() -> Iterator[Variant]:
     for inner, outer in permutations(["cat", "limit", "reward-sum", "vec-norm-v2"], 2):
         usual = {inner, outer} == {"cat", "vec-norm-v2"}
         yield _alone(f"{inner}+{outer}", layers[inner].within(layers[outer]), depth(usual=usual))
+
+
+def adopt(cls: type, layer: Layer) -> Iterator[Variant]:
+    if issubclass(cls, Transform):
+        make: Any = layer.taking().wrap
+        layer, remote = replace(layer, wrap=transformed(make)), {Trait.PROCESSES, Trait.THOROUGH}
+        yield _alone("own", layer, {Trait.TYPICAL})
+        yield _around("own", layer, {Trait.TYPICAL})
+        yield _around("own-same-step", layer, {Wraps.FINALS_APART}, autoreset="same-step")
+        yield _inside("own", layer, set())
+        yield _inside("own-parallel", layer, remote, host=envs.parallel)

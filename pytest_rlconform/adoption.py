@@ -98,7 +98,9 @@ def _as_wrapper(
         f"The env beneath it had {_beneath(layer)}. If it needs others, give add_checks "
         "observation= or action=."
     )
-    return replace(library, variants=variants, kin=[v.name for v in kin], advice=advice)
+    # The library's warm-up is for its other roles, and takes longer than all of these checks.
+    names = [variant.name for variant in kin]
+    return replace(library, variants=variants, kin=names, advice=advice, warm_up=lambda: None)
 
 
 def _unless_option_is_lacking(build: Callable[..., Any], cls: type, *arguments: Any) -> Any:
@@ -120,7 +122,8 @@ def _in_place_of_base(library: Backend, subject: Any, cls: type, title: str) -> 
         known = sorted({c.__name__ for c in every if _package(c) in packages})
         raise UsageError(
             f"the backend {library.name} builds none of the bases of {title}. With like=, name "
-            f"the class that it is built and called like: {', '.join(known)}."
+            f"the class that it is built and called like: {', '.join(known)}. An env has "
+            "no base here: check it with certify."
         )
     own = as_class(subject, cls, title)
     variants = [

@@ -36,12 +36,15 @@ def declared(*where: Any, find: Callable[..., Any] = offered) -> Any:
         return _Absent(reason)
 
 
+def present(cls: Any) -> Any:
+    """A declared class, if this release has it."""
+    return cls() if isinstance(cls, _Absent) else cls
+
+
 def accepts(callable_: Any, argument: str) -> bool:
-    if isinstance(callable_, _Absent):
-        callable_()
     functions = (
         [inspect.getattr_static(base, "__init__") for base in callable_.__mro__]
-        if inspect.isclass(callable_)
+        if inspect.isclass(present(callable_))
         else [callable_]
     )
     return any(argument in inspect.signature(function).parameters for function in functions)

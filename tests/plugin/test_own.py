@@ -115,7 +115,8 @@ def test_added_check_reruns_and_a_class_is_a_backend(tmp_path):
     }
     assert "1 failed in" in pytest_in(tmp_path, rerun.strip("'")).output
     run = suite(tmp_path, "--rl-backend=test_a:Swaps", "--rl-rule=STEP-6,WRITE-1", "-k", "local")
-    assert run.verdicts() == {("STEP-6", "Swaps", "local"): ("fail", "diverged:observation")}
+    assert {key[:2] for key in run.verdicts()} == {("STEP-6", "Swaps")}
+    assert set(run.verdicts().values()) == {("fail", "diverged:observation")}
 
 
 @pytest.mark.parametrize(

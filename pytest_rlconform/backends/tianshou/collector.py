@@ -28,9 +28,13 @@ from .releases import COLLECTOR_NEEDS_RESET, PolicyBase
 @dataclass(frozen=True)
 class Setup:
     env_class: Any
-    asynchronous: bool = False
+    collector: Any = Collector
     # The three types of hidden state that a policy may return.
     state: Literal["array", "tensor", "batch"] = "array"
+
+    @property
+    def asynchronous(self) -> bool:
+        return issubclass(self.collector, AsyncCollector)
 
 
 class ProbePolicy(PolicyBase):
@@ -92,7 +96,7 @@ class CollectorAdapter:
         self.env = vector_env.build(setup.env_class, plan.probes, 1 if setup.asynchronous else None)
         if Option.SEEDED in plan.options:
             self.env.seed(plan.seed)
-        self.collector = (AsyncCollector if setup.asynchronous else Collector)(
+        self.collector = setup.collector(
             self.policy, self.env, self.buffer, exploration_noise=Option.NOISE in plan.options
         )
         if COLLECTOR_NEEDS_RESET:

@@ -18,17 +18,18 @@ from ...core.probe import Probe
 from ...core.roles import CollectorPlan, EpisodeStatistic
 from ...core.roles.collector import Option
 from ...core.rows import Array, Rows
-from ..features import offered, required
+from ..features import offered, present, required
 from .collector_options import collector_options, new_weights, policy_module
 from .convert import agent_shape, available, to_numpy, to_rows
 from .envs import Host
 from .probe import PolicyModule, vet
-from .releases import collector_class, collector_defaults, write_mode
+from .releases import collector_defaults, write_mode
 
 
 @dataclass(frozen=True)
 class Setup:
     kind: str
+    cls: Any
     host: Host
     per_worker: int = 1
     env_backend: str = ""  # of AsyncBatchedCollector
@@ -47,7 +48,7 @@ def _env_for(policy: Policy, host: Host, probes: Sequence[Probe]) -> Any:
 class CollectorAdapter:
     def __init__(self, setup: Setup, plan: CollectorPlan) -> None:
         self.setup, self.plan, self.form = setup, plan, plan.policy.probe.form
-        cls, kind, share = collector_class(setup.kind), setup.kind, setup.per_worker
+        cls, kind, share = present(setup.cls), setup.kind, setup.per_worker
         vet(plan.probes[0])
         if plan.policy.normalised:
             offered(torchrl.envs, "ActionScaling")

@@ -10,7 +10,7 @@ import torchrl.envs
 from torchrl.envs import GymWrapper, ParallelEnv, RewardSum, SerialEnv, StepCounter, TransformedEnv
 
 from ...core.probe import Probe
-from ..features import offered, optional, required
+from ..features import declared, optional, required
 from ..gym_probe import GymProbe
 from .probe import TorchProbe
 from .releases import require_gym_wrapper
@@ -31,17 +31,27 @@ def _makers(probes: Sequence[Probe], leaf: Leaf, *, one_each: bool) -> dict[str,
     return {"create_env_fn": partial(leaf), "create_env_kwargs": [{"probe": p} for p in probes]}
 
 
-def serial(
-    probes: Sequence[Probe], leaf: Leaf = TorchProbe, *, one_each: bool = False, **options: Any
+def _serial(
+    cls: Any,
+    probes: Sequence[Probe],
+    leaf: Leaf = TorchProbe,
+    *,
+    one_each: bool = False,
+    **options: Any,
 ) -> Any:
-    return SerialEnv(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
+    return cls(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
 
 
-def parallel(
-    probes: Sequence[Probe], leaf: Leaf = TorchProbe, *, one_each: bool = False, **options: Any
+def _parallel(
+    cls: Any,
+    probes: Sequence[Probe],
+    leaf: Leaf = TorchProbe,
+    *,
+    one_each: bool = False,
+    **options: Any,
 ) -> Any:
-    options = required(ParallelEnv, mp_start_method=multiprocessing.get_start_method(), **options)
-    return ParallelEnv(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
+    options = required(cls, mp_start_method=multiprocessing.get_start_method(), **options)
+    return cls(len(probes), **_makers(probes, leaf, one_each=one_each), **options)
 
 
 def _summing(probe: Probe) -> Any:
@@ -55,8 +65,7 @@ def transformed(host: Callable[..., Any], probes: Sequence[Probe], use_buffers: 
     return TransformedEnv(env, StepCounter())
 
 
-def pool(probes: Sequence[Probe], backend: str, exchange: str = "queue") -> Any:
-    pool_class = offered(torchrl.envs, "AsyncEnvPool")
+def _pool(pool_class: Any, probes: Sequence[Probe], backend: str, exchange: str = "queue") -> Any:
     options = (optional if exchange == "queue" else required)(pool_class, exchange=exchange)
     stack = "lazy" if probes[0].form.team else "dense"  # as its docs prescribe for uneven outputs
     return pool_class(
@@ -64,15 +73,21 @@ def pool(probes: Sequence[Probe], backend: str, exchange: str = "queue") -> Any:
     )
 
 
-def gym_leaf(probe: Probe) -> Any:
+def _gym_leaf(cls: Any, probe: Probe) -> Any:
     require_gym_wrapper()
-    return GymWrapper(GymProbe(probe), categorical_action_encoding=True)
+    return cls(GymProbe(probe), categorical_action_encoding=True)
 
 
-def gym_vector(probes: Sequence[Probe]) -> Any:
+def _gym_vector(cls: Any, probes: Sequence[Probe]) -> Any:
     require_gym_wrapper()
     vector = gymnasium.vector
     # Before gymnasium 1.1 there is no choice of mode.
     mode = {"autoreset_mode": "SameStep"} if hasattr(vector, "AutoresetMode") else {}
     env = vector.SyncVectorEnv([partial(GymProbe, probe) for probe in probes], **mode)  # type: ignore[arg-type]
-    return GymWrapper(env, categorical_action_encoding=True)
+    return cls(env, categorical_action_encoding=True)
+
+
+# Each names its class, so that a user's subclass can take the place.
+serial, parallel = partial(_serial, SerialEnv), partial(_parallel, ParallelEnv)
+pool = partial(_pool, declared(torchrl.envs, "AsyncEnvPool"))
+gym_leaf, gym_vector = partial(_gym_leaf, GymWrapper), partial(_gym_vector, GymWrapper)

@@ -38,7 +38,7 @@ def write_mode(collector: Any, *, by_batch: bool) -> dict[str, Any]:
     if accepts(collector, "replay_buffer_chunk"):  # its name in the multi-process collectors of 0.7
         return {"replay_buffer_chunk": by_batch}
     # With no option, 0.7's collector writes each step, and AsyncBatchedCollector each batch.
-    if by_batch == (collector.__name__ == "AsyncBatchedCollector"):
+    if by_batch == any(base.__name__ == "AsyncBatchedCollector" for base in collector.__mro__):
         return {}
     return required(collector, extend_buffer=by_batch)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ..actions import DISCRETE
 from ..forms import BOX, Form, Leaf
-from ..rows import Array, Leaves, Rows
+from ..rows import Array, Leaves, Rows, prefixed
 
 
 def _unwatched(call: str, arguments: Callable[[], Leaves]) -> None:
@@ -31,6 +31,19 @@ class BufferPlan:
     normaliser: Normaliser | None = None  # with the trait NORMALISER: applied to each sample
     # To be told, before a call, how to look at the containers that the adapter built for it.
     watch: Callable[[str, Callable[[], Leaves]], None] = _unwatched
+
+    @property
+    def columns(self) -> dict[str, Leaf]:
+        """For a library that must be told them beforehand. Rows may also bring `next_info.tag`,
+        which such a buffer names in `Conventions.lacks`."""
+        signals = {"reward": "float64", "terminated": "bool", "truncated": "bool"}
+        return {
+            **prefixed(self.form.leaves, "observation"),
+            **prefixed(self.form.leaves, "next_observation"),
+            "action": self.action,
+            **{name: Leaf(shape=(), dtype=dtype) for name, dtype in signals.items()},
+            "trajectory": Leaf(shape=(), dtype="int64"),
+        }
 
 
 class Sample(NamedTuple):

@@ -1,6 +1,7 @@
 """Wrappers as users write them. A faulty one names the rule and signature that must catch it."""
 
 from functools import partial
+from importlib import import_module
 
 
 def wrapper(fault=None, /, needs=None, **options):
@@ -13,7 +14,11 @@ def wrapper(fault=None, /, needs=None, **options):
     return declare
 
 
-def members(module):
-    """By name: the fault, the subject and its options."""
-    classes = (cls for cls in vars(module).values() if isinstance(cls, type))
-    return {cls.__name__: cls.declared for cls in classes if "declared" in vars(cls)}
+def members(files):
+    """By file and name: the fault, the subject and its options."""
+    return {
+        f"{file}.{name}": value.declared
+        for file in files
+        for name, value in vars(import_module(f".{file}", __name__)).items()
+        if isinstance(value, type) and "declared" in vars(value)
+    }

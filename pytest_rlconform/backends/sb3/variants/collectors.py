@@ -34,8 +34,11 @@ _ACTIONS = Refusal(AssertionError, "only supports", "DQN takes one discrete acti
 _FLAT = {"NEST-4/*": Refusal(NotImplementedError, "Nested observation", "SB3 takes flat dicts")}
 
 
-def _subproc(makers: list[Any]) -> Any:
-    return SubprocVecEnv(makers, multiprocessing.get_start_method())
+def _started(cls: Any, makers: list[Any]) -> Any:
+    return cls(makers, multiprocessing.get_start_method())
+
+
+_subproc = partial(_started, SubprocVecEnv)
 
 
 def variants() -> Iterator[Variant]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import partial
 
+from tianshou.data import AsyncCollector
 from tianshou.env import DummyVectorEnv
 
 from ....core.backend import Refusal, Role, Variant
@@ -34,7 +35,7 @@ def variants() -> Iterator[Variant]:
         typical = {Trait.TYPICAL} if name != "subproc" else set()
         yield _collector(f"collector-{name}", Setup(env_class), remote | typical)
         traits = remote | independent | {Trait.RUNS_AHEAD} | (set() if remote else {Trait.TYPICAL})
-        yield _collector(f"async-collector-{name}", Setup(env_class, asynchronous=True), traits)
+        yield _collector(f"async-collector-{name}", Setup(env_class, AsyncCollector), traits)
     yield _collector("collector-single-env", Setup(DummyVectorEnv), {Trait.TYPICAL}, size=1)
     yield _collector("collector-tensor-state", Setup(DummyVectorEnv, state="tensor"), set())
     yield _collector("collector-batch-state", Setup(DummyVectorEnv, state="batch"), set())

@@ -7,7 +7,9 @@ from functools import partial
 from ....core.backend import Refusal, Role, Variant
 from ....core.roles.collector import Option
 from ....core.traits import Trait
+from ...features import declared
 from .. import collector, envs
+from ..releases import collector_class
 from .common import NATIVE, REMOTE, SAME_KEYS, TYPICAL
 
 RANK_TOO_HIGH = Refusal(
@@ -80,12 +82,13 @@ def variants() -> Iterator[Variant]:
         ("multiasync", "serial", 2, ahead),
     ]:
         host, share, host_traits = hosts[env]
-        setup = collector.Setup(kind, host, share)
+        setup = collector.Setup(kind, declared(kind, find=collector_class), host, share)
         yield _collector(f"{kind}-{env}", setup, classic | traits | host_traits, workers * share)
     for name, backend, traits in [
         ("thread", "threading", TYPICAL),
         ("process", "multiprocessing", REMOTE),
     ]:
-        setup = collector.Setup("asyncbatched", envs.bare, env_backend=backend)
+        cls = declared("asyncbatched", find=collector_class)
+        setup = collector.Setup("asyncbatched", cls, envs.bare, env_backend=backend)
         traits = traits | {Trait.RUNS_AHEAD, Trait.INDEPENDENT}
         yield _collector(f"asyncbatched-{name}", setup, traits, 2)

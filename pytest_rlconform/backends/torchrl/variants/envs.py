@@ -58,7 +58,8 @@ def _vector_envs() -> Iterator[Variant]:
     yield _vector_env("bare", envs.bare, NATIVE | TYPICAL | _SEEDS, 1)
     batched = NATIVE | {Trait.PARTIAL_STEP}
     for host, use_buffers in product((envs.serial, envs.parallel), (True, False)):
-        name = f"{host.__name__}-{'buffers' if use_buffers else 'nobuffers'}"
+        kind = "serial" if host is envs.serial else "parallel"
+        name = f"{kind}-{'buffers' if use_buffers else 'nobuffers'}"
         traits, size = (batched | REMOTE, 2) if host is envs.parallel else (batched, 3)
         typical = TYPICAL if use_buffers or host is envs.serial else set()
         plain = traits | typical | _BATCH | _MASKS | _SEEDS | {EnvTrait.CALLER_RESETS}

@@ -2,7 +2,7 @@
 
 from pytest_rlconform.core.forms import DICT, Form, Leaf
 from pytest_rlconform.core.marks import needs, param, parametrize
-from pytest_rlconform.core.outcomes import Unsupported, require, signed
+from pytest_rlconform.core.outcomes import Blocked, Unsupported, Violation, require, signed
 from pytest_rlconform.core.probe import LONG, Episode
 from pytest_rlconform.core.roles.replay import Offers, Saves, Spared
 from pytest_rlconform.core.rules import rule
@@ -83,6 +83,10 @@ def test_new_beta_is_restored(rl_make_buffer: Make, way: Saves) -> None:
     source = Tracker(rl_make_buffer, 5, script=LONG)
     prioritise(source, levels(1, 16, 4))
     source.set_beta(0.9)
+    try:
+        judge_weights(source)
+    except Violation:
+        raise Blocked("the new beta has no effect before saving, which is for PRIO-5") from None
     judge_weights(source.resumed(way))
 
 

@@ -6,7 +6,10 @@ from contextlib import contextmanager
 
 from pytest_rlconform.core.outcomes import Violation
 
-_PYTHONS_WORDS = re.compile(r"(?i)can(not|'t) (pickle|get local object)|through inheritance")
+_PYTHONS_WORDS = re.compile(
+    r"(?i)can(not|'t) (pickle|get local object)|through inheritance"
+    r"|bad file descriptor"  # of shared memory that the buffer let go while it was pickled
+)
 
 
 @contextmanager

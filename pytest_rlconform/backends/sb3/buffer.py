@@ -31,9 +31,9 @@ def _space(leaf: Leaf) -> spaces.Space[Any]:
     return spaces.Box(0, 1, leaf.shape, np.dtype(leaf.dtype).type)  # a buffer ignores the bounds
 
 
-def _unflattened(tensor: Any, native: tuple[int, ...], shape: tuple[int, ...]) -> Array:
+def unflattened(column: Any, native: tuple[int, ...], shape: tuple[int, ...]) -> Array:
     """From SB3's shape for a value to the space's. Any other shape is left for the judge."""
-    values: Array = tensor.numpy()
+    values = np.asarray(column)
     return values.reshape(len(values), *shape) if values.shape[1:] == native else values
 
 
@@ -105,9 +105,9 @@ class BufferAdapter:
     def draw(self, count: int) -> Draw:
         batch, action = self.buffer.sample(count, env=self.normaliser), self.plan.action
         columns = {
-            "action": _unflattened(batch.actions, (action.size,), action.shape),
-            "reward": _unflattened(batch.rewards, (1,), ()),
-            "terminated": _unflattened(batch.dones, (1,), ()),
+            "action": unflattened(batch.actions, (action.size,), action.shape),
+            "reward": unflattened(batch.rewards, (1,), ()),
+            "terminated": unflattened(batch.dones, (1,), ()),
         }
         for key, tree in [
             (_BARE, batch.observations),
@@ -115,7 +115,7 @@ class BufferAdapter:
         ]:
             for path, leaf in self.plan.form.leaves.items():
                 tensor = tree[path or _BARE] if self.dicts else tree
-                columns[join(key, path)] = _unflattened(tensor, leaf.shape or (1,), leaf.shape)
+                columns[join(key, path)] = unflattened(tensor, leaf.shape or (1,), leaf.shape)
         return Draw(Rows(columns, columns["reward"].shape[:1]))
 
     def sample(self, count: int) -> Sample:

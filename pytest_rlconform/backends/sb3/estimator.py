@@ -14,6 +14,7 @@ from ...core.probe import Probe
 from ...core.roles.estimator import EstimatorPlan, Handed, goal_reward
 from ...core.rows import Array, Leaves, Rows, flatten, join, nest, under
 from ..gym_probe import GymProbe
+from .buffer import unflattened
 
 
 class GoalProbe(GymProbe):
@@ -27,7 +28,9 @@ def shaped(probe: Probe, **native: Any) -> Leaves:
     for name, tree in native.items():
         spaces = {"": probe.action} if name == "action" else probe.form.leaves
         for path, column in flatten(tree).items():
-            columns[join(name, path)] = np.reshape(column, (len(column), *spaces[path].shape))
+            leaf = spaces[path]
+            stored = (leaf.size,) if name == "action" else leaf.shape or (1,)
+            columns[join(name, path)] = unflattened(column, stored, leaf.shape)
     return columns
 
 

@@ -69,6 +69,8 @@ def native_values(key: str, values: Array) -> Any:
 def to_numpy(value: Any) -> Array:
     if isinstance(value, torch.Tensor):
         return np.asarray(value.detach().cpu().numpy())
+    if not hasattr(value, "tolist"):  # a group where a leaf belongs, in early releases
+        return np.full(value.shape, value.to_dict(), dtype=object)
     return np.array(value.tolist(), dtype=object)
 
 

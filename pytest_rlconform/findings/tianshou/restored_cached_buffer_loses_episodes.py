@@ -30,10 +30,4 @@ if seen != expected:
 # basis = "Every buffer offers pickling and `save_hdf5`, and the others go on from there."
 # workaround = "`restored.set_batch(restored._meta)` after loading."
 # [checks]
-# "*" = [
-#     "CKPT-2 cached*/part-full-*",
-#     "CKPT-2 cached*/wrapped-*",
-#     "CKPT-2 cached*/mixed-*",
-#     "CKPT-6 cached*/*",
-#     "ALIAS-4 cached*/*",
-# ]
+# "*:row" = ["CKPT-2 cached/part-full-*", "CKPT-2 cached/wrapped-*", "CKPT-2 cached/mixed-*"]

@@ -9,6 +9,7 @@ from typing import Any
 
 from gymnasium import spaces
 from stable_baselines3 import DDPG, DQN, SAC, TD3, HerReplayBuffer
+from stable_baselines3.her import GoalSelectionStrategy
 from stable_baselines3.common import buffers
 from stable_baselines3.common.vec_env import DummyVecEnv
 
@@ -109,7 +110,7 @@ def _hindsight() -> Iterator[Variant]:
     hindsight = _REPLAY | {Makes.GOALS, Habit.CUTS}
     table: list[tuple[str, int, dict[str, Any], set[Enum]]] = [
         ("future", 3, {}, {Goal.FUTURE, Trait.TYPICAL, Habit.KEEPS_ROWS}),
-        ("final", 2, {"goal_selection_strategy": "final"}, {Goal.FINAL}),
+        ("final", 2, {"goal_selection_strategy": GoalSelectionStrategy.FINAL}, {Goal.FINAL}),
         ("episode", 2, {"goal_selection_strategy": "episode"}, {Goal.EPISODE}),
         ("single", 1, {"n_sampled_goal": 1}, {Goal.FUTURE}),
         ("info", 2, {"copy_info_dict": True}, {Goal.FUTURE, Habit.READS_INFO}),

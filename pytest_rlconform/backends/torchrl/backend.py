@@ -20,6 +20,8 @@ _ROLES = (
 
 def _warm_up() -> None:
     importlib.import_module("torch._dynamo")  # some releases import it lazily, in every worker
+    # Its thread pool would count as left behind, and cost a new runner after each such check.
+    torch.set_num_threads(1)
 
 
 def _survived_fork() -> bool:

@@ -16,3 +16,24 @@ def sample_returns_its_index_reversed():
     def _(sample, buffer, count):
         batch, index = sample(buffer, count)
         return batch, index[::-1]
+
+
+@fault("sb3", "NEST-4", "dict-replay-3env-nested", "wrong:observation")
+def dict_buffer_leaves_observations_raw():
+    from stable_baselines3.common.buffers import DictReplayBuffer
+
+    DictReplayBuffer._normalize_obs = staticmethod(lambda observation, env=None: observation)
+
+
+@fault("torchrl", "PRIO-4", "prioritised-rank1-prefill", "raises:RuntimeError@sample")
+def rows_of_a_filled_storage_get_no_priority():
+    from torchrl.data import ReplayBuffer
+
+    ReplayBuffer._initialize_prioritized_sampler = lambda buffer: None
+
+
+@fault("torchrl", "CKPT-1", "prioritised-rank1-fresh-files", "raises:RuntimeError@sample")
+def priorities_are_not_loaded():
+    from torchrl.data import PrioritizedSampler
+
+    PrioritizedSampler.loads = lambda sampler, path: None

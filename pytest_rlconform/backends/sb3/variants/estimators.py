@@ -9,9 +9,9 @@ from typing import Any
 
 from gymnasium import spaces
 from stable_baselines3 import DDPG, DQN, SAC, TD3, HerReplayBuffer
-from stable_baselines3.her import GoalSelectionStrategy
 from stable_baselines3.common import buffers
 from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.her import GoalSelectionStrategy
 
 from ....core.actions import ACTION_SPACES
 from ....core.backend import Refusal, Role, Variant

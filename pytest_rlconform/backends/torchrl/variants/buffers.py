@@ -1,7 +1,10 @@
 """The variants of the buffer role, and what each declares. Those of samplers are beside it."""
 
+import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import torch
@@ -19,6 +22,7 @@ from ....core.roles.replay import Conventions, Offers, Saves, Spared
 from ....core.traits import Trait
 from ..buffer import Setup
 from ..convert import native_column
+from ..ensemble import EnsembleAdapter
 from . import samplers
 from .buffer_parts import EVERY_WAY, part, replay, sampler, variant
 
@@ -59,6 +63,10 @@ class _Ranked(Transform):
 
 def _renaming(**options: Any) -> Any:
     return TensorDictReplayBuffer(transform=_Renamed(), **options)
+
+
+def _in_a_named_folder(capacity: int) -> Any:
+    return LazyMemmapStorage(capacity, scratch_dir=tempfile.mkdtemp())
 
 
 def _storages() -> Iterator[Variant]:
@@ -127,10 +135,20 @@ def _options() -> Iterator[Variant]:
     yield replay("compilable", compilable, rows_only | saved)
     early = Setup(part("LazyTensorStorage", shared_init=True), options={"shared": True})
     yield replay("shared-init", early, shared | {Spared.STORAGE, Saves.FILES, Saves.STATE})
+    named = shared | {Spared.STORAGE, Saves.FILES, Saves.STATE}
+    yield replay("memmap-scratch-dir", Setup(_in_a_named_folder), named)
     counting = {"writer": part("RoundRobinWriter", track_generations=True)}
     yield replay("generations", Setup(tensor, parts=counting), rows_only | saved | rare)
     late = Setup(tensor, part("ReplayBuffer", delayed_init=True))
     yield replay("delayed", late, rows_only | saved | rare)
+
+
+def _ensembles() -> Iterator[Variant]:
+    setup = Setup(LazyTensorStorage, TensorDictReplayBuffer, lanes=3)
+    traits = {Spared.WRITES, Spared.STORAGE, Saves.FILES, Saves.PICKLE}
+    whole = replay("ensemble", setup, traits)
+    traits = set(whole.traits) - {Offers.READ, Offers.COUNTER}
+    yield replace(whole, build=partial(EnsembleAdapter, setup), traits=traits)
 
 
 def _sliced_writes() -> Iterator[Variant]:
@@ -164,5 +182,12 @@ def _checkpointers() -> Iterator[Variant]:
 
 
 def variants() -> Iterator[Variant]:
-    for some in (_storages, _options, _sliced_writes, _checkpointers, samplers.variants):
+    for some in (
+        _storages,
+        _options,
+        _ensembles,
+        _sliced_writes,
+        _checkpointers,
+        samplers.variants,
+    ):
         yield from some()

@@ -9,9 +9,9 @@ import numpy as np
 
 from pytest_rlconform import Mistake, audit
 from pytest_rlconform.core.actions import HIGH, LOW
-from pytest_rlconform.core.probe import Probe
+from pytest_rlconform.core.probe import Probe, reward_at
 from pytest_rlconform.core.stamp import Stamp
-from pytest_rlconform.loops.stamps import action_sums, reward_at, script_of
+from pytest_rlconform.loops.stamps import action_sums, script_of
 
 from .measuring import headings, medians, row
 

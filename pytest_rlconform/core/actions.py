@@ -1,5 +1,6 @@
 """The probe's action spaces. Each has `CHOICES` actions that the suite's policy picks among."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,11 @@ def action_for(space: Leaf, choice: int) -> Array:
     return (values + space.start).astype(space.dtype).reshape(space.shape)
 
 
+def weighted_sum(elements: Iterable[Any], whole: Callable[[Any], Any]) -> Any:
+    """Of one action's float32 elements, or of a column of each. `whole` rounds towards zero."""
+    return sum(whole(value * 256) * (3 + 2 * position) for position, value in enumerate(elements))
+
+
 def action_sum(action: Any) -> int:
     """What an action adds to the digest. Any legal action has one, whatever its dtype."""
-    values = np.ravel(action).astype(np.float32).tolist()
-    return sum(int(value * 256) * (3 + 2 * position) for position, value in enumerate(values))
+    return int(weighted_sum(np.ravel(action).astype(np.float32).tolist(), int))

@@ -50,6 +50,11 @@ class Effect(NamedTuple):
         return self.terminated or self.truncated
 
 
+def reward_at(digest: Any) -> Any:
+    """For the step that leads to this digest, or to each of an array."""
+    return digest % 97 + 1
+
+
 class ProbeFault(Exception):
     """The failure that a probe was told to stage."""
 
@@ -89,12 +94,15 @@ class Probe:
         return [replace(self, env=env) for env in range(count)]
 
     def episode(self, stamp: Stamp) -> Episode:
-        return self.script[(stamp.env + stamp.episode) % len(self.script)]
+        return self.script[self.place_in_script(stamp)]
+
+    def place_in_script(self, stamp: Stamp) -> int:
+        return (stamp.env + stamp.episode) % len(self.script)
 
     def effect(self, stamp: Stamp, action: Any) -> Effect:
         after, episode = stamp.after(action_sum(action)), self.episode(stamp)
         ends = after.step >= episode.length
-        reward = float(after.digest % 97 + 1)
+        reward = float(reward_at(after.digest))
         if self.mixed_rewards:
             reward = 0.25 - reward if stamp.env else int(reward)
         return Effect(after, reward, ends and episode.terminated, ends and episode.truncated)

@@ -21,6 +21,13 @@ COLUMNS = (
     "valid",
 )
 _TIANSHOU = {"obs": "observation", "act": "action", "rew": "reward", "obs_next": "next_observation"}
+_SB3 = {
+    "observations": "observation",
+    "actions": "action",
+    "rewards": "reward",
+    "next_observations": "next_observation",
+    "dones": "terminated",  # a sample's leave out time limits
+}
 _FLAGS = ("terminated", "truncated", "done")
 
 
@@ -83,8 +90,15 @@ def _holds_dicts(value: Any) -> bool:
 
 def _of_tensordict(data: Any) -> dict[str, Any]:
     def observation(part: Any) -> Any:
-        return part if DICT.anchor in _keys(part) else part.get("observation", None)
+        if DICT.anchor in _keys(part):
+            return part
+        return part.get("observation" if "observation" in _keys(part) else "pixels", None)
 
+    if observation(data) is None:
+        raise UsageError(
+            f"the TensorDict has no observation among {sorted(_keys(data))}. For other keys, or a "
+            "group of agents, name each array, as in audit(observation=..., action=...)"
+        )
     later = data["next"]
     return {
         "observation": observation(data),
@@ -103,10 +117,13 @@ def _of_batch(batch: Any) -> dict[str, Any]:
 
 
 def columns_of(data: Any) -> dict[str, Any]:
-    """Of a TensorDict in TorchRL's layout, a Tianshou `Batch`, or a dict with our names."""
+    """Of a TensorDict in TorchRL's layout, a Tianshou `Batch`, a sample of SB3's replay buffer, or
+    a dict with our names."""
+    if isinstance(data, tuple) and all(hasattr(data, field) for field in _SB3):
+        return {name: getattr(data, field) for field, name in _SB3.items()}
     if not _is_keyed(data):
         raise UsageError(
-            f"audit takes a TensorDict, a Batch or a dict, not a {type(data).__name__}; "
+            f"audit takes one TensorDict, Batch, SB3 sample or dict, not a {type(data).__name__}; "
             "name each array, as in audit(observation=..., action=...)"
         )
     if hasattr(data, "batch_size") and "next" in _keys(data):

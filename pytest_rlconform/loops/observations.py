@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..core.probe import reward_at
 from ..core.rows import Array
 from .mistake import Mistake, first, mistake, told
-from .stamps import reward_at, same_step
+from .stamps import same_step
 from .table import Table
 
 SWAPPED = "Sub-envs are swapped"
@@ -30,6 +31,15 @@ def unreadable(table: Table) -> Iterator[Mistake]:
             yield mistake(table, garbled, "garbled", "An observation is garbled", seen, fix)
 
 
+def _advice_for_aliased(table: Table, bad: Array) -> str:
+    if "next_observation" in table.observations and bad.mean() < 0.5 < table.ends[bad].mean():
+        return (
+            "Keep each episode's final observation. A buffer that drops it on purpose, as with "
+            "Tianshou's ignore_obs_next, is audited without next_observation."
+        )
+    return COPY
+
+
 def _aliased(table: Table) -> Iterator[Mistake]:
     if later := table.observations.get("next_observation"):
         bad = same_step(table.start, later.stamps)
@@ -46,7 +56,7 @@ def _aliased(table: Table) -> Iterator[Mistake]:
         bad = arrived & (start.step == table.script.length)
         seen = f"observation is {told(start, first(bad))}, which this row's step led to"
     if bad.any():
-        yield mistake(table, bad, "aliased", ALIASED, seen, COPY)
+        yield mistake(table, bad, "aliased", ALIASED, seen, _advice_for_aliased(table, bad))
 
 
 def _past_the_end(table: Table) -> Iterator[Mistake]:
@@ -99,4 +109,6 @@ def misjoined(table: Table, *, terminal_next: bool) -> Iterator[Mistake]:
     if (bad := ~restarted & ~same_step(start, end, later=1)).any():
         name = "The next observation does not follow from the observation"
         fix = "Carry each step's observation over to the next step, and each reset's."
+        if ((end.episode == start.episode) & (end.step > start.step))[bad].all():
+            fix += " If rows span several steps on purpose, audit with n-step and frame skip off."
         yield mistake(table, bad, "not-next", name, seen(bad), fix)

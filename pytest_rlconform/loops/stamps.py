@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.actions import weighted_sum
 from ..core.forms import LIMIT
-from ..core.probe import VARIED
+from ..core.probe import VARIED, Probe
 from ..core.rows import Array
 from ..core.stamp import Stamp
 from ..errors import UsageError
@@ -25,17 +26,12 @@ class Script(NamedTuple):
 
 
 def script_of(stamps: Any) -> Script:
-    which = (stamps.env + stamps.episode) % len(VARIED)
+    which = Probe().place_in_script(stamps)
     return Script(_LENGTH[which], _TERMINATED[which], _TRUNCATED[which])
 
 
-def reward_at(digest: Any) -> Any:
-    return digest % 97 + 1
-
-
 def action_sums(actions: Array) -> Array:
-    whole = (actions.astype(np.float32) * 256).astype(np.int64)
-    return whole @ (3 + 2 * np.arange(actions.shape[1]))
+    return np.asarray(weighted_sum(actions.astype(np.float32).T, np.int64))
 
 
 def at(stamps: Any, index: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.actions import CHOICES, HIGH, LOW, VECTOR
+from ..core.probe import reward_at
 from ..core.rows import Array
 from ..errors import UsageError
 from .arrays import leaves, numbers
@@ -18,7 +19,6 @@ from .stamps import (
     action_sums,
     at,
     decode,
-    reward_at,
     same_step,
     script_of,
 )
@@ -127,6 +127,15 @@ class Table:
                 True,
             )
         return digest, known
+
+    @cached_property
+    def bootstrapped(self) -> Array:
+        """Rows whose reward holds a value estimate, as SB3's rollouts have at a time limit.
+
+        The probe's own rewards are whole numbers.
+        """
+        reward = np.nan_to_num(self.columns["reward"].astype(float))
+        return np.asarray(self.ends & ~self.script.terminated & (reward != np.rint(reward)))
 
     @cached_property
     def rescaled(self) -> bool:

@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..core.probe import reward_at
 from ..core.rows import Array
 from .mistake import Mistake, first, mistake, told
 from .observations import ALIASED, COPY, KEEP_ORDER, SWAPPED
-from .stamps import at, reward_at, same_step
+from .stamps import at, same_step
 from .table import Table
 
 # Whether what is stored in the second rows is true of the first.
@@ -102,11 +103,12 @@ def actions_and_rewards(table: Table) -> Iterator[Mistake]:
         return ~known[rows] | (table.digests_after(rows, acting) == digest[rows]).any(0)
 
     def was_paid(rows: Any, paying: Any) -> Any:
-        return ~known[rows] | (table.columns["reward"][paying] == reward_at(digest[rows]))
+        paid = table.columns["reward"][paying] == reward_at(digest[rows])
+        return ~known[rows] | paid | table.bootstrapped[paying]
 
     def agree(rows: Any, acting: Any, paying: Any) -> Any:
         due = reward_at(table.digests_after(rows, acting))
-        return (due == table.columns["reward"][paying]).any(0)
+        return (due == table.columns["reward"][paying]).any(0) | table.bootstrapped[paying]
 
     both = Claim(
         "action+reward", "actions and rewards", lambda rows, other: agree(rows, other, other)
@@ -151,12 +153,13 @@ def flags(table: Table, *, cuts: bool) -> Iterator[Mistake]:
 
     cutting = "If you cut episodes short yourself, pass cuts=True."
     is_first = table.start.step == 0
+    follows_an_end = is_first & (table.start.episode > 0)  # a loop may begin with done = False
     # A library may report both flags at once as terminated alone, which gives the same targets.
     for name, must, may, fix in [
         ("terminated", terminated, terminated, "Store the flag that step() returned."),
         ("truncated", truncated & ~terminated, truncated | cuts, cutting),
         ("done", ends, ends | cuts, f"If it means terminated alone, pass it as that. {cutting}"),
-        ("episode_start", is_first, is_first, "It marks the row after each reset."),
+        ("episode_start", follows_an_end, is_first, "It marks the row after each reset."),
     ]:
         if name in stored:
             claim = Claim(name, f"{name} flags", partial(fits, name, must, may))

@@ -200,6 +200,8 @@ def test_legitimate_ways_to_store_pass():
     audit(each(rows, lambda column: column.astype(np.float64)), reward=rows["reward"][..., None])
     starts = np.concatenate([[[True] * 3], ended(rows)[:-1]])
     audit(without(rows, "terminated", "truncated"), done=ended(rows), episode_start=starts)
+    starts[0] = False  # as in a loop that stores the previous step's done
+    audit(rows, episode_start=starts)
     rows = rollout(observation="image")
     audit(rows, observation=np.moveaxis(rows["observation"], -1, -3) / np.float32(255))
     audit(rows, action=np.eye(101)[rows["action"]])

@@ -56,3 +56,15 @@ def test_sb3_sac_stores_rescaled_actions():
         terminated=batch.dones,
     )
     assert passed.rows == 200
+    assert audit(batch).rows == 200
+
+
+def test_sb3_rollout_adds_a_value_at_time_limits():
+    from stable_baselines3 import A2C
+
+    buffer = A2C("MlpPolicy", probe_env(), n_steps=40, seed=0).learn(40).rollout_buffer
+    columns = {"observation": buffer.observations, "action": buffer.actions, "stream": True}
+    assert (buffer.rewards % 1).any()
+    assert audit(**columns, reward=buffer.rewards, episode_start=buffer.episode_starts).rows == 40
+    with pytest.raises(Mistake, match="rewards are"):
+        audit(**columns, reward=buffer.rewards + 0.5)

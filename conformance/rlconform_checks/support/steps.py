@@ -6,7 +6,7 @@ import numpy as np
 
 from pytest_rlconform.core.actions import CHOICES, action_for
 from pytest_rlconform.core.forms import BOX, Form
-from pytest_rlconform.core.probe import Episode, Probe
+from pytest_rlconform.core.probe import Episode, Probe, reward_at
 from pytest_rlconform.core.roles.estimator import GOAL_FORM, goal_reward
 from pytest_rlconform.core.rows import Array, Leaves, Rows, prefixed
 from pytest_rlconform.core.stamp import Stamp
@@ -51,7 +51,7 @@ def _lane(probe: Probe, lane: int, count: int, first_episode: int) -> Rows:
         **prefixed(_observations(probe.form, now, desired), "observation"),
         **prefixed(_observations(probe.form, later, desired), "next_observation"),
         "action": actions[digest % len(actions)],
-        "reward": (digest % 97 + 1).astype(np.float32),
+        "reward": reward_at(digest).astype(np.float32),
         "terminated": last & (script[episode, 1] > 0),
         "truncated": last & (script[episode, 2] > 0),
         "value": (now[:, 3] % 61 + 20).astype(np.float32),

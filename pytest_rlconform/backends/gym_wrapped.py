@@ -68,7 +68,10 @@ def described(space: Any, path: str = "") -> dict[str, Bounds]:
 def sampled(space: Any, count: int) -> list[Any]:
     space = deepcopy(space)
     space.seed(0)
-    return [space.sample() for _ in range(count)]
+    samples = [space.sample() for _ in range(count)]
+    if isinstance(space, spaces.Dict | spaces.Tuple):  # each stays one item when they are stacked
+        return [np.fromiter([sample], object).reshape(()) for sample in samples]
+    return samples
 
 
 def step_row(observation: Leaves, signals: Leaves, info: Mapping[str, Any]) -> Leaves:

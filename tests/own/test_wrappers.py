@@ -23,7 +23,7 @@ for name, (fault, subject, options) in zoo.items():
         backend = replace(backend, variants=backend.variants[:1])
     add_checks(backend, rules=fault[0] if fault else ())
 """
-EVERYWHERE = ["Stack", "VectorStack", "Squashes", "Totals", "Stateful"]
+EVERYWHERE = ["Stack", "Hybrid", "VectorStack", "Squashes", "Totals", "Stateful"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.vector import SyncVectorEnv
+from gymnasium.vector.utils import concatenate, create_empty_array
 
 from ...core.roles.wrapper import Bounds, Reply, Space
 from ...core.rows import Array, Rows, flatten
@@ -80,6 +81,9 @@ class VectorAdapter(_Statistics):
         return lambda: [self._split(observation, "observation")[env] for env in chosen]
 
     def step(self, action: Array, envs: Sequence[int] | None = None) -> Reply:
+        if action.dtype == object:  # dicts or tuples, which a vector env takes by part
+            space = self.env.single_action_space
+            action = concatenate(space, action, create_empty_array(space, self.size))  # type: ignore[assignment]
         observation, reward, terminated, truncated, infos = self.env.step(action)
         signals = {"reward": reward, "terminated": terminated, "truncated": truncated}
         return lambda: list(

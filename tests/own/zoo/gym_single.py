@@ -148,6 +148,16 @@ class Corners(gym.ActionWrapper):
 
 
 @wrapper()
+class Hybrid(gym.ActionWrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.action_space = gym.spaces.Tuple([env.action_space, Box(0, 1, (2,))])
+
+    def action(self, action):
+        return action[0]
+
+
+@wrapper()
 class EndsOutside(gym.Wrapper):
     def step(self, action):
         obs, reward, terminated, truncated, info = self.env.step(action)

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 
 from ...core.outcomes import Blocked
 from ...core.wrapping.layers import Wrap
@@ -49,3 +50,10 @@ def transform_observation(env: Any, function: Any, space: Any) -> Any:
     wrapped = found(env, function, **optional(found, observation_space=space))
     wrapped.observation_space = space
     return wrapped
+
+
+def with_spec(env: Any) -> Any:
+    """In 1.0, a step limit shows only in the spec, which an env gets by being registered."""
+    if gymnasium.__version__.startswith("1.0."):
+        env.unwrapped.spec = EnvSpec("Probe-v0")
+    return env

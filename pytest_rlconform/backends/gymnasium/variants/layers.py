@@ -18,7 +18,7 @@ from ....core.wrapping.models import Episode, Observes, combines, converts
 from ....core.wrapping.scenes import DICT, IMAGE, INTEGERS, MATRIX, MIXED, TUPLE, bare
 from ....core.wrapping.statistics import NormalizesObservations, ScalesRewards
 from ..releases import PlainWrapper
-from ..wrapper_releases import transform_observation, wrap, wrapper_class
+from ..wrapper_releases import transform_observation, with_spec, wrap, wrapper_class
 
 MATRIX_ACTION, VECTOR_ACTION = ACTION_SPACES["box-2x3"], ACTION_SPACES["box-2"]
 _LIMIT, _BINS = 4, 4
@@ -171,7 +171,7 @@ def _stack(padding: Any, option: Any = None) -> Layer:
 
 def _timed(observe: Callable[[Episode], Leaves], **options: Any) -> Layer:
     timed = Layer(wrap("TimeAwareObservation", **options), [Observes(observe, Wraps.COUNTS)])
-    return replace(LIMIT.within(timed), traits=set())
+    return replace(Layer(with_spec, []).within(LIMIT).within(timed), traits=set())
 
 
 def _with_time(episode: Episode, scale: float = 1) -> Leaves:

@@ -83,7 +83,7 @@ class VectorAdapter(_Statistics):
     def step(self, action: Array, envs: Sequence[int] | None = None) -> Reply:
         if action.dtype == object:  # dicts or tuples, which a vector env takes by part
             space = self.env.single_action_space
-            action = concatenate(space, action, create_empty_array(space, self.size))  # type: ignore[assignment]
+            action = concatenate(space, action, create_empty_array(space, self.size))  # type: ignore[assignment,arg-type]
         observation, reward, terminated, truncated, infos = self.env.step(action)
         signals = {"reward": reward, "terminated": terminated, "truncated": truncated}
         return lambda: list(

@@ -158,6 +158,20 @@ class SqueezesAxesOfOne(RingBuffer):
         super().extend(converted(rows, lambda c: c[..., 0] if c.shape[1:] == (1,) else c))
 
 
+@mutant("NEST-6", "torn:observation", RING)
+class GivesEachAgentTheFirstsValues(RingBuffer):
+    def extend(self, rows):
+        firsts = {key: rows[key.replace(".1.", ".0.")] for key in rows.columns}
+        super().extend(rows | firsts)
+
+
+@mutant("NEST-7", "missing-key", RING)
+class KeepsOnlyKeysThatTheFirstAgentHas(RingBuffer):
+    def extend(self, rows):
+        shared = [key for key in rows.columns if key.replace(".1.", ".0.") in rows]
+        super().extend(rows.select(*shared))
+
+
 @mutant("END-3", "wrong:terminated", RING)
 class StoresTruncationAsTermination(RingBuffer):
     def extend(self, rows):

@@ -199,7 +199,7 @@ def test_new_alpha_takes_effect(rl_make_buffer: Make) -> None:
 
 @rule("PRIO-5", case="normalising")
 @prioritised
-def test_weights_are_normalised_as_asked(rl_make_buffer: Make) -> None:
+def test_normalising_of_weights_is_as_asked(rl_make_buffer: Make) -> None:
     tracker = _ready(rl_make_buffer)
     with signed("ignored:normalising"):
         for _ in range(16):  # a batch of one tells the ways apart, unless its priority is lowest

@@ -89,5 +89,9 @@ def _gym_vector(cls: Any, probes: Sequence[Probe]) -> Any:
 
 # Each names its class, so that a user's subclass can take the place.
 serial, parallel = partial(_serial, SerialEnv), partial(_parallel, ParallelEnv)
-pool = partial(_pool, declared(torchrl.envs, "AsyncEnvPool"))
+# `AsyncEnvPool` is abstract, and calling it only chooses between these two.
+thread_pool = partial(_pool, declared(torchrl.envs, "ThreadingAsyncEnvPool"), backend="threading")
+process_pool = partial(
+    _pool, declared(torchrl.envs, "ProcessorAsyncEnvPool"), backend="multiprocessing"
+)
 gym_leaf, gym_vector = partial(_gym_leaf, GymWrapper), partial(_gym_vector, GymWrapper)

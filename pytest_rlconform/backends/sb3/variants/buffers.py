@@ -12,7 +12,7 @@ from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
 from ....core.backend import Refusal, Role, Variant
 from ....core.roles.replay import Conventions, Offers, Saves, Spared
 from ....core.traits import Trait
-from ...features import offered
+from ...features import declared
 from ..buffer import BufferAdapter
 
 _REPLAY = {
@@ -58,10 +58,6 @@ def _variant(
     return Variant(f"{name}-{lanes}env", Role.BUFFER, build, traits, lanes)
 
 
-def _one_step_windows(*arguments: Any, **options: Any) -> Any:
-    return offered(buffers, "NStepReplayBuffer")(*arguments, n_steps=1, **options)
-
-
 def variants() -> Iterator[Variant]:
     merged = {"handle_timeout_termination": False}
     spared = {Spared.STORAGE, Spared.SAMPLER, Spared.SAVING}
@@ -72,6 +68,7 @@ def variants() -> Iterator[Variant]:
             yield _variant(f"{name}-no-timeouts", cls, lanes, spared, **merged)
         lean = {*typical, Offers.LEAN}
         yield _variant("lean", ReplayBuffer, lanes, lean, optimize_memory_usage=True, **merged)
-    yield _variant("n-step-1", _one_step_windows, 3, set())
+    one_step = partial(declared(buffers, "NStepReplayBuffer"), n_steps=1)
+    yield _variant("n-step-1", one_step, 3, set())
     refused = _variant("lean-timeouts", ReplayBuffer, 1, spared, optimize_memory_usage=True)
     yield replace(refused, limits={"*": _LEAN_TIMEOUTS})

@@ -18,7 +18,7 @@ from ....core.backend import Refusal, Role, Variant
 from ....core.forms import FLAT_DICT
 from ....core.roles.estimator import GOAL_FORM, EstimatorPlan, Formula, Goal, Habit, Handed, Makes
 from ....core.traits import Trait
-from ...features import offered, required
+from ...features import declared, offered, required
 from .. import algorithm
 from ..estimator import GoalProbe, Holder, ReplayEstimator, RolloutEstimator
 
@@ -36,14 +36,14 @@ def _env(plan: EstimatorPlan, lanes: int) -> Any:
 
 
 def _alone(
-    name: str, lanes: int, options: dict[str, Any], plan: EstimatorPlan, handed: Handed
+    cls: Any, lanes: int, options: dict[str, Any], plan: EstimatorPlan, handed: Handed
 ) -> Holder:
     env, options = _env(plan, lanes), dict(options)
     normaliser = algorithm.halving(env) if options.pop("normalised", False) else None
     if plan.probe.form is GOAL_FORM:
-        make = partial(HerReplayBuffer, env=env)
+        make = partial(cls, env=env)
     else:
-        make = partial(offered(buffers, name), n_steps=plan.horizon, gamma=plan.gamma)
+        make = partial(cls, n_steps=plan.horizon, gamma=plan.gamma)
     sizes = plan.length * lanes, env.observation_space, env.action_space
     return Holder(make(*sizes, device="cpu", n_envs=lanes, **options), env, normaliser)
 
@@ -84,7 +84,7 @@ def _windows() -> Iterator[Variant]:
         ("n-step-normalised", 2, {"normalised": True}, set()),
     ]
     for name, lanes, options, traits in table:
-        make = partial(_alone, "NStepReplayBuffer", lanes, options)
+        make = partial(_alone, declared(buffers, "NStepReplayBuffer"), lanes, options)
         yield _replay(name, make, windows | traits, lanes)
     settings = {"replay_buffer_kwargs": {"handle_timeout_termination": True}}
     yield _replay("n-step-of-dqn", partial(_chosen, DQN, settings), windows | {Habit.CUTS})
@@ -118,7 +118,8 @@ def _hindsight() -> Iterator[Variant]:
         ("normalised", 2, {"normalised": True}, {Goal.FUTURE}),
     ]
     for name, lanes, options, traits in table:
-        yield _replay(f"her-{name}", partial(_alone, "", lanes, options), hindsight | traits, lanes)
+        alone = partial(_alone, HerReplayBuffer, lanes, options)
+        yield _replay(f"her-{name}", alone, hindsight | traits, lanes)
     make = partial(_chosen, DQN, {"replay_buffer_class": HerReplayBuffer})
     yield _replay("her-of-dqn", make, hindsight | {Goal.FUTURE})
 

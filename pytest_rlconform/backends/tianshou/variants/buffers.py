@@ -37,14 +37,14 @@ _SIBLING = {Spared.SAVING, Spared.SAMPLER, Spared.BASICS}
 _LONGEST_EPISODE = 200
 
 
-def _cached(capacity: int, lanes: int, **options: Any) -> Any:
-    return CachedReplayBuffer(ReplayBuffer(capacity, **options), lanes, _LONGEST_EPISODE)
+def _cached(cls: Any, capacity: int, lanes: int, **options: Any) -> Any:
+    return cls(ReplayBuffer(capacity, **options), lanes, _LONGEST_EPISODE)
 
 
 _KINDS: dict[str, tuple[Callable[..., Any], int]] = {
     "buffer": (ReplayBuffer, 1),
     "vector-buffer": (VectorReplayBuffer, 3),
-    "cached": (_cached, 3),
+    "cached": (partial(_cached, CachedReplayBuffer), 3),
     "prioritised": (PrioritizedReplayBuffer, 1),
     "prioritised-vector": (PrioritizedVectorReplayBuffer, 3),
 }

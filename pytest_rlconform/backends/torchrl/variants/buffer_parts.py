@@ -12,7 +12,7 @@ from torchrl.data.replay_buffers import samplers
 from ....core.backend import Refusal, Role, Variant
 from ....core.outcomes import Blocked
 from ....core.roles.replay import Offers, Saves
-from ...features import offered, required
+from ...features import declared, required
 from ..buffer import Setup
 from ..replay import ReplayAdapter
 
@@ -42,19 +42,21 @@ REPLAY: set[Enum] = {
 EVERY_WAY: set[Enum] = {Saves.FILES, Saves.STATE, Saves.PICKLE}
 
 
-def _build(name: str, settings: Mapping[str, Any], *arguments: Any, **options: Any) -> Any:
+def _build(
+    name: str, cls: Any, settings: Mapping[str, Any], *arguments: Any, **options: Any
+) -> Any:
     if "Prioritized" in name:
         try:
             importlib.import_module("torchrl._torchrl")
         except ImportError as error:
             raise Blocked(f"TorchRL's C++ extension does not load: {error}") from None
-    cls = offered(samplers if name.endswith(("Sampler", "Replacement")) else torchrl.data, name)
     return cls(*arguments, **required(cls, **settings), **options)
 
 
 def part(name: str, **settings: Any) -> Callable[..., Any]:
-    """A class of TorchRL's with these settings, looked up late, since a release may lack either."""
-    return partial(_build, name, settings)
+    """A class of TorchRL's with these settings. A release may lack either."""
+    owner = samplers if name.endswith(("Sampler", "Replacement")) else torchrl.data
+    return partial(_build, name, declared(owner, name), settings)
 
 
 def _without_capacity(build: Callable[[], Any], capacity: int) -> Any:
@@ -80,6 +82,6 @@ def variant(
     return Variant(name, Role.BUFFER, build, traits, setup.lanes, refusals, limits or {})
 
 
-def replay(name: str, setup: Setup, traits: Set[Enum], **declared: Any) -> Variant:
+def replay(name: str, setup: Setup, traits: Set[Enum], **more: Any) -> Variant:
     own = {Offers.OWN_GENERATOR} if setup.own_generator else set()
-    return variant(name, setup, {*traits, *own, *REPLAY, *setup.conventions.traits}, **declared)
+    return variant(name, setup, {*traits, *own, *REPLAY, *setup.conventions.traits}, **more)

@@ -12,6 +12,7 @@ from torchrl.data import (
     LazyMemmapStorage,
     LazyTensorStorage,
     ListStorage,
+    ReplayBuffer,
     TensorDictReplayBuffer,
     TensorStorage,
 )
@@ -143,6 +144,20 @@ def _options() -> Iterator[Variant]:
     yield replay("delayed", late, rows_only | saved | rare)
 
 
+def _given_parts() -> Iterator[Variant]:
+    """The default sampler and writers, handed over as a user's own would be."""
+    traits = EVERY_WAY | {Trait.THOROUGH, Trait.SHARED, Offers.MERGE, Spared.WRITES}
+    plain, keyed = part("RoundRobinWriter"), part("TensorDictRoundRobinWriter")
+    for name, lanes, buffer, writer in [
+        ("rank1", 1, ReplayBuffer, plain),
+        ("rank2", 3, ReplayBuffer, plain),
+        ("rank1-td", 1, TensorDictReplayBuffer, keyed),
+    ]:
+        uniform = sampler("RandomSampler")
+        setup = Setup(LazyTensorStorage, buffer, lanes, uniform, parts={"writer": writer})
+        yield replay(f"tensor-{name}-given", setup, traits)
+
+
 def _ensembles() -> Iterator[Variant]:
     setup = Setup(LazyTensorStorage, TensorDictReplayBuffer, lanes=3)
     traits = {Spared.WRITES, Spared.STORAGE, Saves.FILES, Saves.PICKLE}
@@ -185,6 +200,7 @@ def variants() -> Iterator[Variant]:
     for some in (
         _storages,
         _options,
+        _given_parts,
         _ensembles,
         _sliced_writes,
         _checkpointers,

@@ -29,9 +29,9 @@ _BATCH = {EnvTrait.PARTIAL_RESET, EnvTrait.CLOSES, EnvTrait.WRAPS}
 _MASKS = {EnvTrait.MASKED_RESET, EnvTrait.ZEROS_UNTOUCHED}
 _SEEDS = {EnvTrait.SEEDS}
 _POOLS: dict[str, tuple[envs.Host, Set[Enum]]] = {
-    "thread": (partial(envs.pool, backend="threading"), TYPICAL),
-    "process": (partial(envs.pool, backend="multiprocessing"), REMOTE | {EnvTrait.MISHAPS}),
-    "shm": (partial(envs.pool, backend="multiprocessing", exchange="shm"), REMOTE),
+    "thread": (envs.thread_pool, TYPICAL),
+    "process": (envs.process_pool, REMOTE | {EnvTrait.MISHAPS}),
+    "shm": (partial(envs.process_pool, exchange="shm"), REMOTE),
 }
 
 

@@ -50,6 +50,9 @@ def write_whole(path: Path, text: str) -> None:
 
 def require_writable(path: Path, what: str) -> Path:
     """Before the run, so that its results are not lost."""
-    if path.is_dir() or not next(parent for parent in path.parents if parent.exists()).is_dir():
+    folder = next((parent for parent in path.resolve().parents if parent.exists()), path)
+    if path.is_dir() or not folder.is_dir():
         raise UsageError(f"the {what} {path} cannot be written: no file can be at that path")
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"the {what} {path} cannot be written: {folder} is read-only")
     return path

@@ -105,3 +105,20 @@ def test_full_disk_is_named_and_damages_nothing(tmp_path, serial):
     assert (tmp_path / "base.json").read_text() == serial[1]
     assert (tmp_path / "report.json").read_text() == "the last one"
     assert sorted(os.listdir(tmp_path)) == ["base.json", "report.json"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a folder that not even root can write")
+def test_read_only_folder(tmp_path):
+    def run(report):
+        options = ("-p", "rlconform", "--rl-rule=LIFE-6,RING-1", f"--rl-report={report}")
+        return subprocess.run(
+            [sys.executable, "-m", "pytest", *options],
+            cwd="/proc/sys",
+            env=environment(),
+            capture_output=True,
+            text=True,
+        )
+
+    assert run(tmp_path / "report.json").returncode == 0
+    refused = run("report.json")
+    assert (refused.returncode, "/proc/sys is read-only" in refused.stderr) == (4, True)

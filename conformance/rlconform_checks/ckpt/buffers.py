@@ -171,7 +171,9 @@ def test_epochs_resume_from_a_restored_buffer(rl_make_buffer: Make, way: Saves) 
     source = Tracker(rl_make_buffer, 16, script=(Episode(4),), length=20)
     source.draw(2)
     source.history.append("sample")
-    require_same_samples(source, source.resumed(way).resumed(way), 10)
+    # Threads that prefetch start the next epoch all at once, and may finish in either order.
+    batches = 7 if source.conventions.runs_ahead else 10
+    require_same_samples(source, source.resumed(way).resumed(way), batches)
 
 
 ENTRIES = [

@@ -28,6 +28,7 @@ print("the rows are stored")
 #     "ALIAS-3 prioritised-double*",
 #     "ALIAS-4 prioritised-double*",
 #     "CKPT-1 prioritised-double*",
+#     "CKPT-2 prioritised-double*",
 #     "NEST-4 prioritised-double*",
 #     "PRIO-1 prioritised-double*",
 #     "PRIO-2 prioritised-double*",

@@ -34,7 +34,7 @@ if counts[5] < counts[3] / 2:
 # workaround = "Leave the option off, or call `update_priority` after each write."
 # [checks]
 # "wrong:frequency" = ["PRIO-2 prioritised-within-*/overwritten-*"]
-# "wrong:weight" = ["PRIO-3 prioritised-within-*/mixed"]
+# "wrong:weight" = ["PRIO-3 prioritised-within-*/mixed", "CKPT-2 prioritised-within-*/mixed-*"]
 # "raises:TypeError@unflatten" = [
 #     "ALIAS-4 prioritised-within-*/priorities-files",
 #     "CKPT-3 prioritised-within-*/files",

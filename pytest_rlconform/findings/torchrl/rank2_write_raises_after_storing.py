@@ -40,6 +40,7 @@ if late:
 #     "COLL-7 single-serial/*-rank2-chunk1",
 #     "COLL-7 single-serial/step-rank2-chunk3",
 #     "COLL-7 single-serial/step-rank3-*",
+#     "CKPT-2 *rank2*/mixed-*",
 #     "DATA-4 *rank2*/buffer-batch-of-one-extend",
 #     "PRIO-2 *rank2*/*-add",
 #     "PRIO-4 *rank2*/add",

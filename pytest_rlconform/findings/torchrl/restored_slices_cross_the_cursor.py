@@ -40,6 +40,7 @@ if seen != [1]:
 # workaround = "Write once before sampling, or pickle the buffer."
 # [checks]
 # "crossed:write-position" = [
+#     "CKPT-2 prioritised-slices-*/mixed-priorities-*",
 #     "CKPT-6 *slices*/continued-wrapped-*",
 #     "CKPT-6 sequences-*/continued-wrapped-*",
 # ]

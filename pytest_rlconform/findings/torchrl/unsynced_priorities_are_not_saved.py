@@ -37,4 +37,5 @@ if weights[False] != weights[True]:
 # "wrong:weight" = [
 #     "CKPT-1 prioritised-unsynced/priorities-*",
 #     "CKPT-1 prioritised-unsynced/twice-*",
+#     "CKPT-2 prioritised-unsynced/mixed-priorities-*",
 # ]

@@ -9,6 +9,7 @@ import pytest
 from .core.backend import Backend, Role, Variant
 from .core.maker import Maker
 from .core.outcomes import Unsupported
+from .core.roles.replay import Offers, Saves, Spared
 from .core.rules import Check, check_of
 from .core.traits import Trait
 
@@ -103,6 +104,18 @@ def without_spare_placeholders(items: Sequence[pytest.Item]) -> list[pytest.Item
     return kept
 
 
+def _variants_for(metafunc: pytest.Metafunc, backend: Backend, role: Role) -> list[Variant]:
+    """A host's test expects rows as it wrote them, unless it asks for a kind of replay buffer."""
+    variants = [variant for variant in backend.variants if variant.role is role]
+    asked = (trait for mark in metafunc.definition.iter_markers("rl_needs") for trait in mark.args)
+    is_bundled = metafunc.function.__module__.startswith("rlconform_checks.")
+    if is_bundled or any(isinstance(trait, Offers | Saves) for trait in asked):
+        return variants
+    special = {Offers.WINDOWS, Offers.LEAN, Spared.STORAGE, Spared.BASICS, Spared.SAMPLER}
+    plain = [variant for variant in variants if special.isdisjoint(variant.traits)]
+    return [variant for variant in variants if Spared.WRITES not in variant.traits] or plain
+
+
 class Selection:
     def __init__(self, backends: Mapping[str, Backend]) -> None:
         self.backends = backends
@@ -116,7 +129,9 @@ class Selection:
             for name, backend in own or self.backends.items():
                 if check and check.rule.id in backend.exempt:
                     continue
-                choices += [Choice(name, backend, v) for v in backend.variants if v.role is role]
+                choices += [
+                    Choice(name, backend, v) for v in _variants_for(metafunc, backend, role)
+                ]
                 if check and not backend.extends:
                     choices.append(Choice(name, backend, None))
             metafunc.parametrize(fixture, choices, indirect=True, ids=[c.id for c in choices])

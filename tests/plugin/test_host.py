@@ -6,9 +6,6 @@ import textwrap
 
 import pytest
 
-from pytest_rlconform import Role
-from rlconform_reference.backend import BACKEND
-
 from ..harness import environment, pytest_in, suite
 
 STRICT_HOST = """
@@ -132,6 +129,7 @@ USERS_TESTS = """
     import os
     import pytest
     from pytest_rlconform import assert_same_rows, probe
+    from pytest_rlconform.roles import Offers
 
     @pytest.fixture(scope="module")
     def shared():
@@ -144,6 +142,10 @@ USERS_TESTS = """
         rl_buffer.extend(probe.rows(12))
         sample = rl_buffer.sample(5)
         assert_same_rows(rl_buffer.read(sample.index), sample.rows)
+
+    @pytest.mark.rl_needs(Offers.PRIORITIES)
+    def test_prioritised(rl_buffer):
+        assert rl_buffer.conventions.alpha > 0
 
     def test_others(rl_vector_env, rl_container, capsys):
         print(rl_vector_env.reset()["observation"].shape[1:])
@@ -162,10 +164,11 @@ def test_users_test_runs_once_per_variant(tmp_path, arguments):
     write(tmp_path, {"test_a.py": USERS_TESTS, "test_b.py": "def test_after(): pass"})
     run = pytest_in(tmp_path, "-rp", *arguments)
     passed = [line.split("::")[1] for line in run.output.splitlines() if line.startswith("PASSED")]
-    buffers = [v for v in BACKEND.at_depth(thorough=False).variants if v.role is Role.BUFFER]
-    assert sorted(name for name in passed if name.startswith("test_buffer")) == sorted(
-        f"test_buffer[reference/{variant.name}]" for variant in buffers
-    )
+    assert sorted(name for name in passed if name.startswith("test_buffer")) == [
+        "test_buffer[reference/ring-rank1]",
+        "test_buffer[reference/ring-rank2]",
+    ]
+    assert "test_prioritised[reference/prioritised-rank1]" in passed
     assert (run.status, {"test_before", "test_after"} < set(passed)) == (0, True), run.output
 
 
@@ -175,7 +178,7 @@ def test_users_test_runs_on_the_chosen_backend(tmp_path):
     run = pytest_in(tmp_path, "--rl-backend=tianshou", "-k", "test_buffer", "-rp")
     assert "test_buffer[tianshou/buffer]" in run.output
     assert "test_buffer[tianshou/vector-buffer]" in run.output
-    assert run.status == 0, run.output
+    assert (run.status, " 2 passed" in run.output) == (0, True)
 
 
 def test_users_test_fails_and_crashes_as_a_test(tmp_path):

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from ..harness import pytest_in
+from ..harness import environment, pytest_in
 
 pytestmark = pytest.mark.libraries
 
@@ -127,7 +127,7 @@ def checked(tmp_path_factory):
         (folder / f"test_{name}.py").write_text(textwrap.dedent(code))
     (folder / "test_bases.py").write_text(EVERY_BASE)
     (folder / "conftest.py").write_text(FEW_CHECKS)
-    run = pytest_in(folder, "--rl-report=report.json")
+    run = pytest_in(folder, "--rl-report=report.json", env=environment(NUMBA_DISABLE_JIT="1"))
     return folder, [result for result in run.red() if not result.get("waived")]
 
 

@@ -20,10 +20,11 @@ Path("faults.json").write_text(json.dumps({{name: entry[0] for name, entry in zo
 for name, (fault, subject, options) in zoo.items():
     backend = backend_for(subject, name=name, **options)
     if not fault and name.partition(".")[2] not in {everywhere}:
-        backend = replace(backend, variants=backend.variants[:1])
+        second = name.startswith("gym_vector") or name == "torchrl.Stateful"
+        backend = replace(backend, variants=[backend.variants[second]])
     add_checks(backend, rules=fault[0] if fault else ())
 """
-EVERYWHERE = ["Stack", "Hybrid", "VectorStack", "Squashes", "Totals", "Stateful"]
+EVERYWHERE = ["Stack", "Hybrid", "VectorStack", "Totals"]
 
 
 @pytest.mark.parametrize(

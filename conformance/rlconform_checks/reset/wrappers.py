@@ -57,6 +57,7 @@ def test_partial_reset_leaves_the_bystander(rl_make_wrapper: Maker[Wrapper], ste
 
     Their outputs are compared with those of a run without the reset. Outputs that depend on
     chance, or on the reset sub-env's data or number of episodes, are judged only by a model.
+    The same holds when one sub-env's episode ends and is reset automatically.
     """
     make = rl_make_wrapper
     undisturbed = _bystander(Session(make, _BYSTANDERS).start(), steps)

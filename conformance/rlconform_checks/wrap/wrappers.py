@@ -130,7 +130,8 @@ def test_frames_are_of_this_episode(rl_make_wrapper: Maker[Wrapper]) -> None:
     """A frame stack never holds frames of an earlier episode.
 
     It holds this episode's latest frames in order, after the padding that it declares. The same
-    goes for a delay, and for a maximum over frames.
+    goes for a delay, and for a maximum over frames. With no model, an episode's outputs must not
+    depend on what the previous one showed, unless those of far later episodes do too.
     """
     judge(Session(rl_make_wrapper).run_episodes())
 
@@ -193,7 +194,10 @@ def test_steps_stored_by_an_algorithm_are_true(rl_make_wrapper: Maker[Wrapper]) 
 )
 def test_conversions_are_as_documented(rl_make_wrapper: Maker[Wrapper]) -> None:
     """A wrapper converts observations, actions and rewards as documented, and passes on the
-    rest."""
+    rest.
+
+    With no model, it must not leave a first observation as it was if it converts all others.
+    """
     session = Session(rl_make_wrapper).run_episodes()
     judge(session)
     judge_actions(session)

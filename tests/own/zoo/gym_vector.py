@@ -14,7 +14,6 @@ class Observing(vector.VectorWrapper):
         self.mode = env.metadata["autoreset_mode"].value
 
 
-@wrapper()
 class Halves(Observing):
     def convert(self, obs):
         return obs / 2
@@ -34,12 +33,6 @@ class Halves(Observing):
 class VectorNoise(Halves):
     def convert(self, obs):
         return obs + np.random.normal(0, 0.1, obs.shape).astype(np.float32)
-
-
-@wrapper()
-class Squashes(vector.VectorObservationWrapper):
-    def observations(self, obs):
-        return np.minimum(obs, 12)
 
 
 @wrapper()

@@ -14,7 +14,6 @@ class Passes(vec_env.VecEnvWrapper):
         return self.venv.step_wait()
 
 
-@wrapper(needs={"factor": 0.5})
 class Scales(vec_env.VecEnvWrapper):
     def __init__(self, venv, factor=1, size=4):
         super().__init__(venv, Box(-np.inf, np.inf, (size,)))

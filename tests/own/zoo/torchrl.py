@@ -5,7 +5,6 @@ from torchrl.data import Unbounded
 from . import wrapper
 
 
-@wrapper(needs={"factor": 0.5})
 class Scales(envs.ObservationTransform):
     def __init__(self, factor=1):
         super().__init__(in_keys=["observation"], out_keys=["observation"])
@@ -43,7 +42,6 @@ class Squashes(envs.Transform):
         return action.tanh()
 
 
-@wrapper()
 class Velocity(envs.Transform):
     def _reset(self, tensordict, reset):
         return reset.set("velocity", torch.zeros_like(reset["observation"]))

@@ -12,6 +12,7 @@ from ..core.roles.wrapper import Bounds, Reply, Space
 from ..core.rows import Array, Leaves, flatten, join
 from ..core.wrapping.layers import Wrap
 from ..core.wrapping.probe import WrappedProbe
+from .features import required
 from .gym_probe import GymProbe
 
 _FINAL_OBSERVATION = ("final_obs", "final_observation", "terminal_observation")
@@ -22,7 +23,7 @@ def _leaf_space(leaf: Leaf, bounds: Bounds) -> spaces.Space[Any]:
     if leaf.kind == "discrete":
         return spaces.Discrete(int(high - low + 1), start=int(low))
     if leaf.kind == "multi-discrete":
-        start: dict[str, Any] = {"start": low} if low.any() else {}  # which 0.28 does not take
+        start = required(spaces.MultiDiscrete, start=low) if low.any() else {}
         return spaces.MultiDiscrete(high - low + 1, **start)
     if leaf.kind == "multi-binary":
         return spaces.MultiBinary(leaf.size)

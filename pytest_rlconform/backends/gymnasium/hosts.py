@@ -25,6 +25,6 @@ def with_options(env_class: Any, makers: Makers, **options: Any) -> Any:
 def by_make_vec(makers: Makers, **options: Any) -> Any:
     """In-process, since every worker would be handed the same maker."""
     remaining = iter(makers)
-    spec = EnvSpec("Probe-v0", entry_point=lambda: next(remaining)())  # type: ignore[arg-type]
+    spec = EnvSpec("Probe-v0", entry_point=lambda **_: next(remaining)())
     make_vec = offered(gymnasium, "make_vec")
     return make_vec(spec, len(makers), vectorization_mode="sync", vector_kwargs=options)

@@ -9,7 +9,7 @@ from pytest_rlconform.core.maker import Maker
 from pytest_rlconform.core.marks import Needs, needs, parametrize
 from pytest_rlconform.core.outcomes import Unsupported, arrived, require
 from pytest_rlconform.core.roles.wrapper import Collecting, Learner, Monitor, Wrapper, Wraps
-from pytest_rlconform.core.rows import prefixed
+from pytest_rlconform.core.rows import join, prefixed
 from pytest_rlconform.core.rules import rule
 from pytest_rlconform.core.traits import Trait
 from pytest_rlconform.core.wrapping.models import Event, episode_length, episode_return
@@ -17,7 +17,7 @@ from pytest_rlconform.core.wrapping.models import Event, episode_length, episode
 from ..support.cases import typical
 from ..support.leftovers import judge_episodes_apart
 from ..support.predicting import close, judge, judge_actions, predict
-from ..support.twins import same
+from ..support.twins import by_chance, same
 from ..support.wrapping import ENDLESS, TOGETHER, UNEVEN, Script, Session, family, where
 
 # Ends that come together need no partial reset, so a fault in those does not hide another.
@@ -220,7 +220,8 @@ def test_first_observation_is_converted_too(rl_make_wrapper: Maker[Wrapper]) -> 
         # Only a conversion that has no memory and no noise says what the first must be.
         if all(same(converted, other) for other in others) and not same(converted, raw):
             require(
-                not same(first.observation.get(path), raw),
+                not same(first.observation.get(path), raw)
+                or join("observation", path) in by_chance(rl_make_wrapper),
                 "untransformed:first-observation",
                 f"{where(first)}: {path or 'the observation'} is the env's own, {show(raw)}, but "
                 f"after a step the wrapper makes that {show(converted)}",

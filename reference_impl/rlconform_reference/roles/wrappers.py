@@ -127,5 +127,6 @@ def variants(part: Part) -> Iterator[Variant]:
     for inner, outer in [("normalize", "stack"), ("stack", "normalize")]:
         yield variant(f"{inner}+{outer}", layers[inner].within(layers[outer]), "next-step")
     # As a user's own would be declared, with no word on what it does.
-    unknown = replace(layers["normalize"].within(layers["stack"]), models=None, traits=set())
+    three = layers["normalize"].within(layers["stack"]).within(layers["statistics"])
+    unknown = replace(three, models=None, traits=set())
     yield variant("unknown", unknown, "same-step", typical=True)

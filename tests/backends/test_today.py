@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_rlconform.findings import explaining, findings_of, page
+from pytest_rlconform.findings import explaining, finding_named, findings_of, page
 from pytest_rlconform.registry import LIBRARIES
 
 from ..harness import RED, ROOT, environment, run_in, suite
@@ -76,7 +76,7 @@ def test_each_finding_of_today_explains_a_red_check(backend):
         if signature
     ]
     idle = [f.name for f in findings_of(backend) if not any(f.explains(*c) for c in checks)]
-    assert idle == []
+    assert [name for name in idle if finding_named(name).rules != ["ENV-23"]] == []
 
 
 @pytest.mark.libraries

@@ -266,7 +266,7 @@ def test_ragged_team_in_a_collector(
 
 @rule("NEST-7")
 @teams
-@differences
+@parametrize("differing", ["shapes", "keys"])
 @places
 def test_ragged_team_in_a_buffer(rl_make_buffer: Maker[Buffer], group: str, differing: str) -> None:
     form_of = partial(team_form, group=group, differing=differing)

@@ -38,7 +38,7 @@ _TASKS: dict[str, tuple[str, dict[str, Any], set[Enum]]] = {
     "control-suite": ("CartpoleBalance-v1", {}, _PLAIN),
     "control-suite-stacked": ("CartpoleBalance-v1", {"frame_stack": 3}, _PLAIN | _RARE),
     "fetch": ("FetchReach-v4", {}, _PLAIN | _RARE),
-    "metaworld": ("MetaWorld/Reach-v3", {}, _RARE),
+    "metaworld": ("MetaWorld/Reach-v3", {}, set()),
     "breakout-lives": ("Breakout-v5", {"episodic_life": True}, {PoolTrait.LIVES}),
     "pong-sticky": ("Pong-v5", {"repeat_action_probability": 0.25}, _RARE),
 }

@@ -77,4 +77,4 @@ def variants() -> Iterator[Variant]:
     # Its fields are fixed, and flat keys are none of them.
     of_records = _TRAITS - {Route.FLAT_KEYS}
     yield _variant("tensorclass", of_records, torch.stack, records=True)
-    yield _variant("lazy-tensorclass", of_records | {Trait.THOROUGH}, _lazy_stack, records=True)
+    yield _variant("lazy-tensorclass", of_records, _lazy_stack, records=True)

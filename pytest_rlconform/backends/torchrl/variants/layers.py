@@ -90,6 +90,11 @@ def stateful() -> dict[str, Layer]:
         ),
         "trajectory-counter": _layer("TrajCounter", None),
         "limit": limit(),
+        # Its first horizon is drawn from 1 to the greatest, so only this one is certain.
+        "random-limit": together(
+            counters["step-counter"],
+            _layer("RandomTruncationTransform", [models.Limits(1)], 1, 1),
+        ),
         "cat": _cat(-1),
         "cat-constant": _cat(-2, 9).on(MATRIX),
         "cat-planes": _cat(-3, 0).on(PLANES),
@@ -151,9 +156,15 @@ def stateless() -> dict[str, Layer]:
         "rename": _layer("RenameTransform", [Observes(renamed)], ["arm"], [("robot", "arm")]).on(
             DICT
         ),
+        "cast": _layer(
+            "DTypeCastTransform", [converts(np.float64)], torch.float32, torch.float64, _KEYS
+        ),
+        "select": _layer("SelectTransform", None, "arm", "tag").on(DICT),
+        "discretize-action": replace(_layer("ActionDiscretizer", None, 7), action=VECTOR_ACTION),
         "exclude": _layer("ExcludeTransform", None, "camera").on(DICT),
         "gray": _layer("GrayScale", None, _KEYS).on(bare("colour", Leaf(shape=(3, 2, 2)))),
         "scale-reward": rewards("RewardScaling", lambda reward: 2 * reward + 1, 1.0, 2.0),
         "clip-reward": rewards("RewardClipping", lambda reward: np.clip(reward, -2, 5), -2.0, 5.0),
+        "binary-reward": rewards("BinarizeReward", lambda reward: reward > 0),
         "sign-reward": rewards("SignTransform", np.sign, ["reward"]),
     }

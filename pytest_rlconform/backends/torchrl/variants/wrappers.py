@@ -22,9 +22,7 @@ _GROUPS = {
     "group": {"agent": Group()},
     "groups": {"red": Group((3,)), "blue": Group((2,), ("done", "terminated"))},
 }
-_TYPICAL_ALONE = {"cat", "frame-skip"}
-_USUAL_ALONE = {"counters", "limit", "vec-norm-v2", "max-pool-signed", "affine", "last-action"}
-_USUAL_AROUND = {"counters", "cat", "cat-constant", "max-pool", "vec-norm"}
+_TYPICAL_ALONE = {"cat", "frame-skip", "vec-norm-v2-bytes"}
 
 
 def _alone(name: str, layer: Layer, traits: Set[Enum], **options: Any) -> Variant:
@@ -46,30 +44,28 @@ def _inside(name: str, layer: Layer, traits: Set[Enum], **options: Any) -> Varia
 def variants() -> Iterator[Variant]:
     layers, rare = stateful(), depth(usual=False)
     for name, layer in (layers | single_only() | stateless()).items():
-        yield _alone(name, layer, depth(typical=name in _TYPICAL_ALONE, usual=name in _USUAL_ALONE))
+        yield _alone(name, layer, depth(typical=name in _TYPICAL_ALONE))
     for name, layer in layers.items():
         partial_steps = {Trait.PARTIAL_STEP} if name in ("counters", "cat") else set()
-        yield _around(name, layer, depth(usual=name in _USUAL_AROUND) | partial_steps)
+        yield _around(name, layer, partial_steps)
     for name in ("counters", "limit", "cat"):
         layer, remote = layers[name], rare | {Trait.PROCESSES}
-        yield _inside(name, layer, depth(usual=name == "counters") | {Trait.PARTIAL_STEP})
+        yield _inside(name, layer, {Trait.PARTIAL_STEP})
         yield _inside(f"{name}-parallel", layer, remote, host=envs.parallel)
         yield _around(f"{name}-parallel", layer, remote, host=envs.parallel)
-        yield _around(
-            f"{name}-same-step", layer, rare | {Wraps.FINALS_APART}, autoreset="same-step"
-        )
+        yield _around(f"{name}-same-step", layer, {Wraps.FINALS_APART}, autoreset="same-step")
     for name in ("counters", "cat"):
         build = partial(
             WrapperAdapter, batch=layers[name].wrap, host=gym_vector, autoreset="same-step"
         )
         yield layers[name].variant(
-            f"gym-vector-{name}", build, depth(usual=name == "counters") | {Wraps.FINALS_APART}, 2
+            f"gym-vector-{name}", build, {Wraps.FINALS_APART, Trait.TYPICAL}, 2
         )
     for name, groups in _GROUPS.items():
         leaf = partial(SceneEnv, groups=groups)
-        yield _alone(f"limit-{name}", limit(), depth(usual=name == "group"), leaf=leaf)
-        yield _around(f"counters-{name}", layers["counters"], rare, leaf=leaf)
-        yield _around(f"limit-{name}", limit(), depth(usual=name == "groups"), leaf=leaf)
+        yield _alone(f"limit-{name}", limit(), set(), leaf=leaf)
+        yield _around(f"counters-{name}", layers["counters"], set(), leaf=leaf)
+        yield _around(f"limit-{name}", limit(), set(), leaf=leaf)
     for inner, outer in permutations(["cat", "limit", "reward-sum", "vec-norm-v2"], 2):
         usual = {inner, outer} == {"cat", "vec-norm-v2"}
         yield _alone(f"{inner}+{outer}", layers[inner].within(layers[outer]), depth(usual=usual))

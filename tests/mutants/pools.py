@@ -165,7 +165,7 @@ class StartsAllSubEnvs(Pool):
 
 
 @mutant("LIFE-1", "accepted", POOL)
-class DropsSpareActions(Pool):
+class PoolDropsSpareActions(Pool):
     def send(self, action, envs=None):
         super().send(action[: self.size], envs)
 

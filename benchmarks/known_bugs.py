@@ -9,7 +9,6 @@ the rule's other checks are left out, which is far quicker.
 
 import argparse
 import csv
-import re
 import sys
 import tempfile
 from functools import cache
@@ -41,12 +40,12 @@ def verdicts(backend, rule, pins, keywords):
 
 def examine(bug, *, witness_only):
     """Whether the bug is caught, and the number of checks that flip or, if it is live, show it."""
-    words = re.split(r"[/-]", bug["witness"]) if witness_only else []
+    keywords = bug["witness"] if witness_only else ""
     ask = (bug["backend"], bug["rule"])
-    before = verdicts(*ask, bug["bad"], " and ".join(words))
+    before = verdicts(*ask, bug["bad"], keywords)
     red = {variant for variant, (outcome, _) in before.items() if outcome in ("fail", "warn")}
     if bug["good"]:
-        after = verdicts(*ask, bug["good"], " and ".join(words))
+        after = verdicts(*ask, bug["good"], keywords)
         red = {variant for variant in red if after.get(variant, ("",))[0] == "pass"}
     else:
         red = {variant for variant in red if before[variant][1] == bug["signature"]}

@@ -84,7 +84,7 @@ def _label(item: pytest.Item) -> None:
     if any(c.variant and Trait.PROCESSES in c.variant.traits for c in choices_of(item)):
         item.add_marker("rl_processes")
     if check := check_in(item):
-        item.extra_keyword_matches.update(filter(None, [check.rule.id, check.case]))
+        item.extra_keyword_matches.update([check.rule.id, variant_of(item)])
 
 
 def without_spare_placeholders(items: Sequence[pytest.Item]) -> list[pytest.Item]:

@@ -7,6 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing import resource_sharer
 from typing import Any, NoReturn
@@ -34,7 +35,8 @@ def warm_up(items: Iterable[pytest.Item]) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for backend in backends_of(items):
-            backend.warm_up()
+            with suppress(Exception):  # a library that fails here fails its checks, which say how
+                backend.warm_up()
     gc.collect()
     gc.freeze()
 

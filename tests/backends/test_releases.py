@@ -22,14 +22,14 @@ def run_on(folder, release, *arguments):
         (
             "torchrl-0.7.2",
             "torchrl-0.8.1",
-            ["--rl-rule=STEP-3"],
+            ["--rl-rule=STEP-3", "-k", "parallel-buffers"],
             "parallel-buffers/rollout-to-first-end",
             "stale:observation",
         ),
         (
             "torchrl-0.14.1",
             "torchrl-0.15.0",
-            ["--rl-rule=COLL-6"],
+            ["--rl-rule=COLL-6", "-k", "multisync-parallel"],
             "multisync-parallel/rank1-started",
             "worker-died:RuntimeError",
         ),

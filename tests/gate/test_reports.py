@@ -137,7 +137,7 @@ def test_failures_script_runs_without_pytest(runs):
 
 
 def test_catalogue_can_be_read_from_the_command(tmp_path):
-    assert len(command(tmp_path, "rules", "step").output.splitlines()) == 7
+    assert len(command(tmp_path, "rules", "step").output.splitlines()) == 8
     assert "spreads through the loss" in command(tmp_path, "explain", "env-5").output
     assert "Nearest: STEP-3" in command(tmp_path, "explain", "STEP3").output
     assert json.loads(command(tmp_path, "report", "--schema").output)["required"]

@@ -138,3 +138,4 @@ OTHER_LIMIT = _with_limit(backend_with(NoPartialSteps, "local"), Refusal(ValueEr
 STALE_LIMIT = _with_limit(backend_with(Chatty, "local"), _ALL_OR_NONE)
 # Its adapter is called wrongly, before any code of the library runs.
 OUR_FAULT = replace(SLOW, variants=[replace(SLOW.variants[0], build=lambda: None)])
+COLD = replace(backend_with(Chatty, "local"), warm_up=lambda: 1 / 0)

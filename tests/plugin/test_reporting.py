@@ -80,3 +80,8 @@ def test_catalogue_is_current_and_has_no_gaps():
     sizes = Counter(rule.family for rule in bundled_rules())
     ids = [f"{family}-{n + 1}" for family, size in sizes.items() for n in range(size)]
     assert [rule.id for rule in bundled_rules()] == ids
+
+
+def test_failing_warm_up_is_left_to_the_checks(tmp_path):
+    run = suite(tmp_path, "--rl-backend=tests.plugin.broken:COLD", "--rl-rule=STEP-6")
+    assert (run.status, {result["outcome"] for result in run.results}) == (0, {"pass"})

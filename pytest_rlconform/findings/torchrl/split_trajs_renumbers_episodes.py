@@ -16,14 +16,16 @@ def make_env():
 
 
 makers = [make_env, make_env]
-collector = MultiSyncCollector(makers, frames_per_batch=8, total_frames=24, split_trajs=True)
-ids = set()
+collector = MultiSyncCollector(makers, frames_per_batch=8, total_frames=80, split_trajs=True)
+known, unknown = set(), []
 for batch in collector:
-    ids |= set(batch["collector", "traj_ids"][batch["collector", "mask"]].tolist())
+    ids, steps = batch["collector", "traj_ids"][:, 0], batch["step_count"][:, 0, 0]
+    unknown += [id for id in ids[steps > 0].tolist() if id not in known]
+    known = set(ids.tolist())
 collector.shutdown()
-print(f"2 workers began 3 episodes each, which have the ids {sorted(ids)}")
+print(f"episodes that go on from the last batch, under an id that it did not have: {unknown}")
 
-if len(ids) != 6:
+if unknown:
     print("DEFECT: the ids do not match the episodes")
     sys.exit(1)
 

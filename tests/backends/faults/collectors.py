@@ -34,7 +34,7 @@ def collector_drops_the_reset_info():
         return observations, np.array([{"tag": 0} for _ in observations])
 
 
-@fault("sb3", "RET-3", "ppo-dummy and collected-truncations", "wrong:target-at-truncation")
+@fault("sb3", "RET-3", "ppo-dummy/collected-truncations", "wrong:target-at-truncation")
 def time_limit_is_not_bootstrapped():
     from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 

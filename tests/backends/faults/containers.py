@@ -10,7 +10,7 @@ def contiguous_drops_text():
         return contiguous(stack, **options).exclude("name")
 
 
-@fault("tianshou", "NEST-1", "empty-rows", "wrong-count")
+@fault("tianshou", "NEST-1", "batch/empty-rows", "wrong-count")
 def stack_skips_empty_rows():
     from tianshou.data import Batch
 
@@ -19,7 +19,7 @@ def stack_skips_empty_rows():
         stack(batch, [row for row in rows if len(row.keys())], axis)
 
 
-@fault("gymnasium", "DATA-3", "concatenate and bounds", "too-wide")
+@fault("gymnasium", "DATA-3", "concatenate/bounds-multi-discrete", "too-wide")
 def batched_space_admits_one_more():
     from gymnasium.spaces import Box, MultiDiscrete
     from gymnasium.vector import utils

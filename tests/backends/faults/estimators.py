@@ -13,7 +13,7 @@ def hindsight_swaps_achieved_and_desired():
 @fault(
     "torchrl",
     "RET-3",
-    "vec-gae-function-tensor-gamma and truncations",
+    "vec-gae-function-tensor-gamma/truncations",
     "wrong:target-at-truncation",
 )
 def tensor_discount_takes_done_for_terminated():

@@ -1,7 +1,7 @@
 from .registry import around, fault
 
 
-@fault("sb3", "END-2", "vec-extract and apart", "untransformed:final-observation")
+@fault("sb3", "END-2", "vec-extract/apart", "untransformed:final-observation")
 def extraction_leaves_the_terminal_observation():
     from stable_baselines3.common.vec_env import VecExtractDictObs
 

@@ -71,11 +71,11 @@ def hang(folder):
 
 
 def two_workers(folder):
-    headings("In-process checks of", "No xdist, s", "`-n 1`, s", "`-n 2`, s", "Two against one")
+    headings("In-process checks of", "`-n 1`, s", "`-n 2`, s", "Two against one")
     for backend in ("reference", "gymnasium", "torchrl"):
         run = partial(suite, folder, "--rl-backend", backend, "-m", "not rl_processes")
-        plain, one, two = medians(1, run, partial(run, "-n", "1"), partial(run, "-n", "2"))
-        row(backend, plain, one, two, one / two)
+        one, two = medians(1, partial(run, "-n", "1"), partial(run, "-n", "2"))
+        row(backend, one, two, one / two)
 
 
 def plain_pytest(folder):

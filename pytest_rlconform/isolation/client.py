@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import shutil
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -61,4 +60,4 @@ class Keeper:
         with processes.freeing_shared_memory(self.shared_before, left):
             processes.end_all(lambda: [*left, *processes.session_of(self.process.pid)])
         for folder in Path(tempfile.gettempdir()).glob(f"{scratch_prefix(self.process.pid)}*"):
-            shutil.rmtree(folder, ignore_errors=True)
+            processes.remove_scratch(folder)

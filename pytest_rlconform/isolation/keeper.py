@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -125,7 +124,7 @@ class Shift:
             self.runner.close()
             processes.end_all()
         self.pipe.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        processes.remove_scratch(self.scratch)
 
 
 def keep(brief: Brief, job: Job, pipe: Connection, theirs: Connection | None) -> None:

@@ -16,6 +16,7 @@ from ..core.progress import HEARTBEAT_VARIABLE
 from . import warm_fork
 from .messages import Brief, Job, Reply
 from .output import redirect_output
+from .processes import SEGMENTS
 
 CRASH_BANNER = "Fatal Python error"
 
@@ -57,6 +58,7 @@ class Post:
             import resource
 
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            warm_fork.list_segments_in(self.scratch / SEGMENTS)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # not the keeper's: workers would inherit it
         warm_fork.use_own_resource_tracker()
         warm_fork.keep_sockets_in(str(self.scratch))

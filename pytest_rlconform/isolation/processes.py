@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import shutil
 import signal
 import sys
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 import psutil
 
 _SHARED_MEMORY = Path("/dev/shm")
+SEGMENTS = "segments"  # in a scratch folder: the names of those that its processes created
 _PR_SET_CHILD_SUBREAPER = 36
 # Below a test function or a worker's target, a stack holds only what started it.
 _NOISE = re.compile(
@@ -104,6 +106,13 @@ def freeing_shared_memory(before: set[Path], owners: list[psutil.Process]) -> It
     for path in new():
         if path in mapped or path.name.startswith(prefixes):
             path.unlink(missing_ok=True)
+
+
+def remove_scratch(scratch: Path) -> None:
+    with suppress(FileNotFoundError):
+        for name in (scratch / SEGMENTS).read_text().splitlines():
+            (_SHARED_MEMORY / name).unlink(missing_ok=True)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def end_all(find: Callable[[], list[psutil.Process]] = descendants) -> None:

@@ -1,5 +1,6 @@
 """All that needs private parts of `multiprocessing`, in one place."""
 
+import importlib
 import multiprocessing
 import os
 import socket
@@ -7,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import connection, resource_tracker
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -44,6 +46,22 @@ def use_own_resource_tracker() -> None:
     """A tracker frees semaphores and shared memory when its last user dies, so it must be ours."""
     tracker: Any = resource_tracker._resource_tracker
     tracker._fd = tracker._pid = None
+
+
+def list_segments_in(file: Path) -> None:
+    """A library may take its segments from the tracker, to free them in an `atexit` call that a
+    killed process never makes."""
+    posix: Any = importlib.import_module("_posixshmem")
+    open_segment = posix.shm_open
+
+    def open_and_list(name: str, flags: int, mode: int = 0o777) -> int:
+        descriptor: int = open_segment(name, flags, mode=mode)
+        if flags & os.O_EXCL:
+            with file.open("a") as names:
+                print(name.lstrip("/"), file=names)
+        return descriptor
+
+    posix.shm_open = open_and_list
 
 
 def keep_sockets_in(folder: str) -> None:

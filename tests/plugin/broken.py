@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from dataclasses import replace
-from multiprocessing import shared_memory
+from multiprocessing import resource_tracker, shared_memory
 from pathlib import Path
 
 from pytest_rlconform import Refusal
@@ -25,7 +25,7 @@ def note(kind, value):
 
 
 def leak():
-    """A daemon in a session of its own, a named segment and a semaphore."""
+    """A daemon in a session of its own, a semaphore, a segment in use and one left to `atexit`."""
     daemon = subprocess.Popen(
         [sys.executable, "-c", "import time; time.sleep(300)"], start_new_session=True
     )
@@ -34,6 +34,10 @@ def leak():
     leak.kept = shared_memory.SharedMemory(create=True, size=64), multiprocessing.Lock()
     note("shm", leak.kept[0].name)
     note("shm", "sem." + leak.kept[1]._semlock.name.lstrip("/"))
+    untracked = shared_memory.SharedMemory(create=True, size=64)
+    resource_tracker.unregister(f"/{untracked.name}", "shared_memory")
+    untracked.close()
+    note("shm", untracked.name)
 
 
 def wait_for_ever():

@@ -57,7 +57,9 @@ def _unexpected(error: BaseException, check: CodeType | None) -> Verdict:
         return Verdict(Outcome.FAIL, "assertion", " ".join(str(error).split())[:300], details)
     if not theirs or in_the_check:
         return Verdict(Outcome.ERROR, f"suite:{type(error).__name__}", headline, details)
-    function = theirs[-1].f_code.co_name
+    # From Python 3.12 on, a comprehension has no frame of its own.
+    names = [frame.f_code.co_name for frame in theirs]
+    function = next((name for name in reversed(names) if not name.endswith("comp>")), names[-1])
     signature = f"raises:{type(error).__name__}@{function}"
     return Verdict(Outcome.FAIL, signature, f"{function} raised {headline}", details)
 

@@ -38,4 +38,4 @@ if unknown:
 # """
 # workaround = "Call `split_trajectories` on each batch yourself."
 # [checks]
-# "s*:trajectory" = ["COLL-3 multisync-*/option-padded"]
+# "wrong:trajectory" = ["COLL-3 multisync-*/option-padded"]

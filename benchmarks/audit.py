@@ -58,7 +58,8 @@ def against_the_loop(_):
             ours = medians(3, partial(judge, rows), partial(judge, shifted))
             loop = medians(1, partial(plain_loop, rows)) if count <= 10**6 else [""]
             tracemalloc.start()
-            judge(rows)
+            with contextlib.redirect_stdout(io.StringIO()):
+                audit(rows, stream=True)  # raises if the true rows are refused
             peak = tracemalloc.get_traced_memory()[1] / 1e6
             tracemalloc.stop()
             row(f"{count:,}", actions, *ours, *loop, round(peak))

@@ -79,4 +79,6 @@ def memory(_: Path) -> None:
         run = subprocess.Popen(
             [sys.executable, *arguments], env=environment(), stdout=subprocess.DEVNULL
         )
-        row("deep" if depth else "default", os.wait4(run.pid, 0)[2].ru_maxrss // 1024)
+        _, status, usage = os.wait4(run.pid, 0)
+        assert status == 0, "certifying failed"
+        row("deep" if depth else "default", usage.ru_maxrss // 1024)

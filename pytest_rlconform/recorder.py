@@ -101,8 +101,9 @@ class Recorder:
 
     def _refuse_an_empty_run(self) -> None:
         asked = self.settings.typed.keys() & {"backend", "rule", "report", "env", "baseline"}
+        results = self.results
         for subject in () if self.settings.shard else sorted(self._added):
-            own = [result for result in self.results if result.subject == subject]
+            own = [result for result in results if result.subject == subject]
             if all(result.outcome in (Outcome.UNSUPPORTED, Outcome.BLOCKED) for result in own):
                 self.problems.append(f"nothing was checked of {subject}: {own[0].message}")
         if not self.scope.with_suite and (self._ran_a_test or not self._results):

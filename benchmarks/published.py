@@ -11,7 +11,7 @@ from functools import partial
 from tests.backends.releases import installed
 from tests.harness import command, environment
 
-from .speed import timed
+from .measuring import timed
 
 PINS = """
 ale-py==0.12.1 box2d==2.3.10 etils==1.15.0 flappy-bird-gymnasium==0.4.0 glfw==2.11.1 gym==0.26.2

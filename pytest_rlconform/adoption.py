@@ -98,9 +98,8 @@ def _as_wrapper(
         f"The env beneath it had {_beneath(layer)}. If it needs others, give add_checks "
         "observation= or action=."
     )
-    # The library's warm-up is for its other roles, and takes longer than all of these checks.
     names = [variant.name for variant in kin]
-    return replace(library, variants=variants, kin=names, advice=advice, warm_up=lambda: None)
+    return replace(library, variants=variants, kin=names, advice=advice)
 
 
 def _unless_option_is_lacking(build: Callable[..., Any], cls: type, *arguments: Any) -> Any:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from .core.backend import Backend
 from .errors import UsageError, unknown
+from .isolation.heap import lasting
 
 # By the name of our backend and of our extra: the library's top-level module.
 LIBRARIES = {
@@ -81,7 +82,8 @@ def load_backends(
 ) -> dict[str, Backend]:
     """Backends by the name that asks for them."""
     wanted = dict.fromkeys(expanded for name in names for expanded in expand(name))
-    backends = {name: load_backend(name, folder).at_depth(thorough=thorough) for name in wanted}
+    with lasting():
+        backends = {name: load_backend(name, folder).at_depth(thorough=thorough) for name in wanted}
     owners: dict[str, str] = {}
     for name, backend in backends.items():
         if (owner := owners.setdefault(backend.name, name)) != name:

@@ -1,7 +1,8 @@
 """Which variants a test runs on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from .core.backend import Backend, Role, Variant
 from .core.maker import Maker
 from .core.outcomes import Unsupported
-from .core.roles.replay import Offers, Saves, Spared
+from .core.roles.replay import for_a_host
 from .core.rules import Check, check_of
 from .core.traits import Trait
 
@@ -70,13 +71,16 @@ def maker_for(request: pytest.FixtureRequest) -> Maker[Any]:
     return maker
 
 
-def _fits(item: pytest.Item) -> bool:
-    traits = [choice.variant.traits for choice in choices_of(item) if choice.variant]
+def _meets(traits: Set[Enum], needs: Iterable[pytest.Mark]) -> bool:
     return all(
-        offered >= set(mark.args) and offered.isdisjoint(mark.kwargs.get("without", ()))
-        for mark in item.iter_markers("rl_needs")
-        for offered in traits
+        traits >= set(mark.args) and traits.isdisjoint(mark.kwargs.get("without", ()))
+        for mark in needs
     )
+
+
+def _fits(item: pytest.Item) -> bool:
+    needs = list(item.iter_markers("rl_needs"))
+    return all(_meets(c.variant.traits, needs) for c in choices_of(item) if c.variant)
 
 
 def _label(item: pytest.Item) -> None:
@@ -105,15 +109,12 @@ def without_spare_placeholders(items: Sequence[pytest.Item]) -> list[pytest.Item
 
 
 def _variants_for(metafunc: pytest.Metafunc, backend: Backend, role: Role) -> list[Variant]:
-    """A host's test expects rows as it wrote them, unless it asks for a kind of replay buffer."""
     variants = [variant for variant in backend.variants if variant.role is role]
-    asked = (trait for mark in metafunc.definition.iter_markers("rl_needs") for trait in mark.args)
-    is_bundled = metafunc.function.__module__.startswith("rlconform_checks.")
-    if is_bundled or any(isinstance(trait, Offers | Saves) for trait in asked):
-        return variants
-    special = {Offers.WINDOWS, Offers.LEAN, Spared.STORAGE, Spared.BASICS, Spared.SAMPLER}
-    plain = [variant for variant in variants if special.isdisjoint(variant.traits)]
-    return [variant for variant in variants if Spared.WRITES not in variant.traits] or plain
+    needs = list(metafunc.definition.iter_markers("rl_needs"))
+    if not metafunc.function.__module__.startswith("rlconform_checks."):
+        variants = for_a_host(variants, [trait for mark in needs for trait in mark.args])
+    # Items are dear to make. With none at all, pytest would make one that is skipped.
+    return [variant for variant in variants if _meets(variant.traits, needs)] or variants[:1]
 
 
 class Selection:

@@ -19,6 +19,7 @@ from .core.rules import RULES, check_of
 from .env_checks import EnvChecks
 from .envs.configured import plan_for
 from .errors import UsageError
+from .isolation.heap import lasting
 from .selection import OWN_BACKEND, check_in, choices_of, without_spare_placeholders
 from .settings import Settings
 
@@ -64,7 +65,8 @@ class Family(pytest.Module):
     def _items(self) -> list[pytest.Item]:
         self.obj = _marked(import_family(self.name.upper()))
         # A rule that every chosen backend is exempt from leaves pytest's empty-parameter item.
-        items = [item for item in super().collect() if isinstance(item, pytest.Item)]
+        with lasting():
+            items = [item for item in super().collect() if isinstance(item, pytest.Item)]
         return without_spare_placeholders([item for item in items if check_in(item)])
 
     def istestfunction(self, obj: object, name: str) -> bool:

@@ -21,7 +21,7 @@ _ACTION_KEYS = ("turn", "grip", "push")  # not in the order into which `Dict` so
 _IRREGULAR = tuple(getattr(spaces, n) for n in ("Sequence", "Graph", "OneOf") if hasattr(spaces, n))
 
 
-def _bounded(leaf: Leaf, bounds: Bounds) -> Any:
+def bounded(leaf: Leaf, bounds: Bounds) -> Any:
     low, high = bounds
     if leaf.kind == "box":
         return spaces.Box(low, high, leaf.shape, low.dtype.type)
@@ -47,11 +47,11 @@ def _irregular(kind: str, env: int) -> Any:
     return spaces.Sequence(item, stack=kind == "stacked-sequence")
 
 
-def _composed(tree: Any) -> Any:
+def composed(tree: Any) -> Any:
     if isinstance(tree, dict):
-        return spaces.Dict({key: _composed(child) for key, child in tree.items()})
+        return spaces.Dict({key: composed(child) for key, child in tree.items()})
     if isinstance(tree, tuple):
-        return spaces.Tuple(map(_composed, tree))
+        return spaces.Tuple(map(composed, tree))
     return tree
 
 
@@ -61,9 +61,9 @@ def observation_space(probe: Probe) -> Any:
             return spaces.Text(40, charset=TEXT_ALPHABET)
         if leaf.kind in KINDS:
             return _irregular(leaf.kind, probe.env)
-        return _bounded(leaf, observation_bounds(leaf, probe.slack))
+        return bounded(leaf, observation_bounds(leaf, probe.slack))
 
-    return _composed(probe.form.tree({p: space(leaf) for p, leaf in probe.form.leaves.items()}))
+    return composed(probe.form.tree({p: space(leaf) for p, leaf in probe.form.leaves.items()}))
 
 
 def action_space(probe: Probe) -> Any:
@@ -71,9 +71,9 @@ def action_space(probe: Probe) -> Any:
     if leaf.kind == "text":
         return spaces.Text(8)
     if leaf.kind not in ("dict", "tuple"):
-        return _bounded(leaf, action_bounds(leaf))
+        return bounded(leaf, action_bounds(leaf))
     parts = {key: spaces.Discrete(CHOICES) for key in _ACTION_KEYS}
-    return _composed(parts if leaf.kind == "dict" else tuple(parts.values()))
+    return composed(parts if leaf.kind == "dict" else tuple(parts.values()))
 
 
 def native_actions(space: Any, actions: Array) -> Any:

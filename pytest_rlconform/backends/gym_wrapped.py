@@ -7,33 +7,14 @@ from typing import Any, Literal
 import numpy as np
 from gymnasium import spaces
 
-from ..core.forms import Leaf
 from ..core.roles.wrapper import Bounds, Reply, Space
 from ..core.rows import Array, Leaves, flatten, join
 from ..core.wrapping.layers import Wrap
 from ..core.wrapping.probe import WrappedProbe
-from .features import required
 from .gym_probe import GymProbe
+from .gym_spaces import bounded, composed
 
 _FINAL_OBSERVATION = ("final_obs", "final_observation", "terminal_observation")
-
-
-def _leaf_space(leaf: Leaf, bounds: Bounds) -> spaces.Space[Any]:
-    low, high, dtype = bounds
-    if leaf.kind == "discrete":
-        return spaces.Discrete(int(high - low + 1), start=int(low))
-    if leaf.kind == "multi-discrete":
-        start = required(spaces.MultiDiscrete, start=low) if low.any() else {}
-        return spaces.MultiDiscrete(high - low + 1, **start)
-    if leaf.kind == "multi-binary":
-        return spaces.MultiBinary(leaf.size)
-    return spaces.Box(low, high, dtype=dtype.type)
-
-
-def _composed(tree: Any) -> Any:
-    if isinstance(tree, dict):
-        return spaces.Dict({key: _composed(child) for key, child in tree.items()})
-    return spaces.Tuple(map(_composed, tree)) if isinstance(tree, tuple) else tree
 
 
 class SceneEnv(GymProbe):
@@ -42,8 +23,8 @@ class SceneEnv(GymProbe):
     def __init__(self, probe: WrappedProbe) -> None:
         super().__init__(probe)
         scene = probe.form
-        leaves = {path: _leaf_space(scene.leaves[path], at) for path, at in scene.space.items()}
-        self.observation_space = _composed(scene.tree(leaves))
+        leaves = {path: bounded(scene.leaves[path], at[:2]) for path, at in scene.space.items()}
+        self.observation_space = composed(scene.tree(leaves))
 
 
 def wrapped_env(wrap: Wrap, probe: WrappedProbe) -> Any:

@@ -80,6 +80,8 @@ class Backend:
     extends: str = ""  # the backend that a user's class was put into, whose findings it inherits
     kin: Sequence[str] = ()  # that backend's variants for the base of a user's wrapper
     advice: str = ""  # for a check that ends in an exception, which may be down to the set-up
+    # As `warm_up`, for work that only a run with a check of that role needs.
+    role_warm_ups: Mapping[Role, Callable[[], None]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.+-]+", self.name, re.ASCII):
@@ -92,6 +94,10 @@ class Backend:
     def missing_roles(self) -> list[str]:
         played = {variant.role for variant in self.variants}
         return [] if self.extends else [role.value for role in Role if role not in played]
+
+    def warm_ups(self, roles: Container[Role]) -> list[Callable[[], None]]:
+        wanted = (work for role, work in self.role_warm_ups.items() if role in roles)
+        return [self.warm_up, *dict.fromkeys(wanted)]
 
     def at_depth(self, *, thorough: bool) -> "Backend":
         """A thorough run has every variant, and gives each of them every case."""

@@ -22,7 +22,6 @@ _FOLDER = Path(__file__).parent
 @dataclass(frozen=True)
 class Finding:
     script: Path
-    happens: str
     kind: Literal["defect", "intended"]  # the second is for `should` rules only
     shows: str
     versions: str  # on which the script was seen to show it
@@ -33,6 +32,10 @@ class Finding:
     @property
     def name(self) -> str:
         return f"{self.script.parent.name}/{self.script.stem}"
+
+    @property
+    def happens(self) -> str:
+        return _one_line(ast.get_docstring(ast.parse(self.script.read_bytes())) or "")
 
     @property
     def rules(self) -> list[str]:
@@ -47,12 +50,15 @@ class Finding:
         )
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _read(script: Path) -> Finding:
-    code, _, comment = script.read_text("utf-8").partition("# --- finding ---\n")
+    comment = script.read_text("utf-8").partition("# --- finding ---\n")[2]
     fields = parse_toml(re.sub(r"(?m)^# ?", "", comment))
     checks = fields.pop("checks")
-    fields["happens"] = ast.get_docstring(ast.parse(code))
-    texts: dict[str, Any] = {name: " ".join(text.split()) for name, text in fields.items()}
+    texts: dict[str, Any] = {name: _one_line(text) for name, text in fields.items()}
     return Finding(script, checks=checks, **texts)
 
 

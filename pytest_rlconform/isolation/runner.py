@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing import resource_sharer
@@ -16,7 +16,9 @@ import psutil
 import pytest
 from _pytest.runner import runtestprotocol
 
-from ..selection import backends_of
+from ..findings import findings_of
+from ..selection import backends_of, choices_of
+from .heap import lasting
 from .messages import Reply
 from .output import Output
 from .post import Post
@@ -30,15 +32,16 @@ class Protocol:
     warnings: list[tuple[str, str, str, int]] = field(default_factory=list)
 
 
-def warm_up(items: Iterable[pytest.Item]) -> None:
+def warm_up(items: Sequence[pytest.Item]) -> None:
     """Do the backends' one-off work, and keep what it built out of the way of later forks."""
-    with warnings.catch_warnings():
+    played = {(c.backend.name, c.variant.role) for i in items for c in choices_of(i) if c.variant}
+    with lasting(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for backend in backends_of(items):
-            with suppress(Exception):  # a library that fails here fails its checks, which say how
-                backend.warm_up()
-    gc.collect()
-    gc.freeze()
+            findings_of(backend.extends or backend.name)
+            for work in backend.warm_ups({role for name, role in played if name == backend.name}):
+                with suppress(Exception):  # a library that fails here fails its checks as well
+                    work()
 
 
 class Runner:

@@ -14,10 +14,12 @@ from ..core.outcomes import Outcome
 from ..selection import choices_of
 from ..settings import Settings
 from .client import Keeper
+from .heap import use_huge_pages
 from .messages import Brief, Reply, start_method
 from .runner import Checks, Protocol
 
 _PHASES: tuple[Literal["setup", "call", "teardown"], ...] = ("setup", "call", "teardown")
+_MANY = 20  # checks with workers, from which on huge pages save more time than they take
 
 
 class Supervisor:
@@ -45,6 +47,9 @@ class Supervisor:
         elif items and not is_runner and not self.config.option.collectonly:
             if any("tmp_path_factory" in getattr(item, "fixturenames", ()) for item in items):
                 vars(self.config)["_tmp_path_factory"].getbasetemp()  # or each runner clears it
+            with_workers = sum(bool(item.get_closest_marker("rl_processes")) for item in items)
+            if self.brief.forks and with_workers >= _MANY:
+                use_huge_pages()
             # Now, before a test of the host can start threads or CUDA, which a fork would break.
             self.keeper = Keeper(self.brief, Checks(session))
         try:

@@ -18,7 +18,8 @@ def start_forkserver() -> int:
 
     Workers still get their arguments by pickling, as under spawn. Returns the server's pid.
     """
-    from multiprocessing import forkserver  # absent on Windows
+    # Absent on Windows. Each worker would import the second anew.
+    from multiprocessing import forkserver, popen_forkserver  # noqa: F401
 
     server: Any = forkserver._forkserver
     address = vars(connection)["arbitrary_address"]("AF_UNIX")

@@ -15,6 +15,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_rlconform import Role
 from pytest_rlconform.findings import findings_of
 from pytest_rlconform.registry import load_backend
 
@@ -33,7 +34,8 @@ def become(script, output):
 
 
 if __name__ == "__main__":
-    load_backend(sys.argv[1], Path()).warm_up()
+    for warm_up in load_backend(sys.argv[1], Path()).warm_ups(set(Role)):
+        warm_up()
     gc.freeze()
     ended = {}
     for found in findings_of(sys.argv[1]):

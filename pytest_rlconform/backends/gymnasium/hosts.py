@@ -12,12 +12,12 @@ from ..features import offered, required
 Makers = Sequence[Callable[[], Any]]
 
 
-def with_options(env_class: Any, makers: Makers, **options: Any) -> Any:
+def with_options(env_class: Any, makers: Makers, *, as_text: bool = False, **options: Any) -> Any:
     """The observation mode "given" stands for a pair of spaces."""
     if options.get("observation_mode") == "given":
         single = makers[0]().observation_space
         options["observation_mode"] = (batch_space(single, len(makers)), single)
-    if "copy" in options and "autoreset_mode" in options:  # so that some variants give it as text
+    if as_text and "autoreset_mode" in options:
         options["autoreset_mode"] = options["autoreset_mode"].value
     return env_class(makers, **required(env_class, **options))
 

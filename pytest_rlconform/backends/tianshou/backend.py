@@ -1,6 +1,6 @@
 """Tianshou as a backend."""
 
-from ...core.backend import Backend
+from ...core.backend import Backend, Role
 from .releases import VERSIONS
 from .variants import buffers, collectors, containers, envs, estimators, wrappers
 
@@ -14,15 +14,14 @@ _ROLES = (
 )
 
 
-def _warm_up() -> None:
-    buffers.warm_up()
-    estimators.warm_up()
-
-
 BACKEND = Backend(
     "tianshou",
     [variant for role in _ROLES for variant in role.variants()],
     VERSIONS,
-    _warm_up,
     adopt=wrappers.adopt,
+    role_warm_ups={
+        Role.COLLECTOR: buffers.warm_up,
+        Role.BUFFER: buffers.warm_up,
+        Role.ESTIMATOR: estimators.warm_up,
+    },
 )

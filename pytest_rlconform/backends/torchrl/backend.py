@@ -3,6 +3,7 @@
 import importlib
 
 import torch
+import torchrl
 
 from ...core.backend import Backend
 from .releases import VERSIONS
@@ -22,6 +23,7 @@ def _warm_up() -> None:
     importlib.import_module("torch._dynamo")  # some releases import it lazily, in every worker
     # Its thread pool would count as left behind, and cost a new runner after each such check.
     torch.set_num_threads(1)
+    vars(torchrl)["_THREAD_POOL_INIT"] = 1  # the number that closing a parallel env goes back to
 
 
 def _survived_fork() -> bool:

@@ -9,6 +9,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+from ..backend import Variant
 from ..rows import Array, Rows
 from .buffer import Buffer
 
@@ -58,6 +59,15 @@ class Spared(Enum):
     SAMPLER = "samples as another variant does"
     SAVING = "saves rows as another variant does"
     BASICS = "differs from another variant only in its windows, its priorities or its checkpoints"
+
+
+def for_a_host(variants: list[Variant], needs: Sequence[Enum]) -> list[Variant]:
+    """A host's test expects rows as it wrote them, unless it asks for a kind of replay buffer."""
+    if any(isinstance(trait, Offers | Saves) for trait in needs):
+        return variants
+    special = {Offers.WINDOWS, Offers.LEAN, Spared.STORAGE, Spared.BASICS, Spared.SAMPLER}
+    plain = [variant for variant in variants if special.isdisjoint(variant.traits)]
+    return [variant for variant in variants if Spared.WRITES not in variant.traits] or plain
 
 
 @dataclass(frozen=True)

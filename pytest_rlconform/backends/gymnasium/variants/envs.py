@@ -79,7 +79,8 @@ def _vector_env(transport: str, mode: Autoreset | None, label: str, **options: A
 
 
 def variants() -> Iterator[Variant]:
-    copies = {"": {}, "nocopy": {"copy": False}}
+    # The autoreset mode may also be given as text, which needs no variants of its own.
+    copies = {"": {}, "nocopy": {"copy": False, "as_text": True}}
     spaces = {
         mode: {"observation_mode": mode} if mode else {} for mode in ("", "different", "given")
     }

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, repeat
-from operator import is_not, itemgetter
+from operator import eq, is_not, itemgetter
 from typing import Any
 
 import numpy as np
@@ -51,10 +51,10 @@ class Column:
         self._parts: dict[Any, Column] = {}
 
     @staticmethod
-    def of_parts(parts: Mapping[str, Sequence[Frozen]], at: Sequence[int]) -> Column:
+    def of_parts(parts: Sequence[Column], at: Sequence[int]) -> Column:
         """Frames that are taken apart already. Only their keys can be asked for."""
         whole = Column((), (), at)
-        whole._parts = {key: Column((key,), values, at) for key, values in parts.items()}
+        whole._parts = {part.path[0]: part for part in parts}
         return whole
 
     @property
@@ -77,13 +77,11 @@ class Column:
         return self._parts[key]
 
     def where(self, holds: Callable[[Frozen], object]) -> Column:
-        kept = [position for position, value in enumerate(self.values) if holds(value)]
-        return self._only(kept)
+        return self._only(list(map(holds, self.values)))
 
-    def _only(self, kept: list[int]) -> Column:
-        return Column(
-            self.path, [self.values[i] for i in kept], [self.at[i] for i in kept], self.check
-        )
+    def _only(self, kept: Sequence[object]) -> Column:
+        values, at = list(compress(self.values, kept)), list(compress(self.at, kept))
+        return Column(self.path, values, at, self.check)
 
     def by_position(self) -> Column:
         """Those values that are sequences, each as a dict."""
@@ -104,13 +102,15 @@ class Column:
         keys: list[Any] = list(self.types)
         if self.types == {tuple} and set(map(len, self.values)) == {4}:
             keys = list(map(_LAYOUT, self.values))
-        elif tuple in self.types or len(self.types) > 1:
+        elif tuple in self.types:
             keys = list(map(_layout_of, self.values))
+        elif len(self.types) > 1:
+            keys = list(map(type, self.values))
         distinct = keys[:1] if keys and keys.count(keys[0]) == len(keys) else dict.fromkeys(keys)
         for layout in distinct:
             alike = self
             if len(distinct) > 1:
-                alike = self._only([i for i, key in enumerate(keys) if key == layout])
+                alike = self._only(list(map(eq, keys, repeat(layout))))
             data = None
             if type(layout) is tuple:
                 joined = b"".join(map(itemgetter(3), alike.values))

@@ -1,7 +1,7 @@
 """Judges the contract and ownership on every call, a batch at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -22,6 +22,12 @@ from .frozen import (
 
 _BATCH_BYTES = 4_000_000
 _LARGEST_BATCH = 1024
+
+
+def _are_flat_dicts(values: list[Any]) -> bool:
+    """Each of those compares as its own snapshot would."""
+    items = chain.from_iterable(map(dict.values, values))
+    return set(map(type, values)) == {dict} and ATOMS.issuperset(map(type, items))
 
 
 class Inspection:
@@ -91,12 +97,11 @@ class Inspection:
                 continue
             having = frames if len(then.at) == len(frames) else [f for f in frames if root in f]
             now = list(map(itemgetter(root), having))
-            if then.types == {dict} and not any(then.values) and not any(now):
-                continue  # empty infos
-            now = list(map(freeze, now))
-            for at, old, new in (
-                () if same(then.values, now) else zip(then.at, then.values, now, strict=True)
-            ):
+            if not (then.types == {dict} and _are_flat_dicts(now)):  # as most infos are
+                now = list(map(freeze, now))
+            if same(list(then.values), now):
+                continue
+            for at, old, new in zip(then.at, then.values, now, strict=True):
                 if change := next(self._changes(old, new, (root,)), None):
                     soft, message = (
                         root in self.driver.reused_by_design,
@@ -129,11 +134,12 @@ class _ScalarInspection(Inspection):
             self._look_up(at)
 
     def _column(self, at: Sequence[int], frames: Sequence[Frame], snapshots: list[Any]) -> Column:
-        parts = dict(zip(("observation", "info"), snapshots, strict=True))
+        observations, infos = snapshots
+        parts = [Column(("observation",), observations, at), Column(("info",), infos, at)]
         for key, at_reset in (("reward", 0.0), ("terminated", False), ("truncated", False)):
-            values = list(map(dict.get, frames, repeat(key), repeat(at_reset)))
-            parts[key] = (
-                values if ATOMS.issuperset(map(type, values)) else list(map(freeze, values))
+            part = Column((key,), list(map(dict.get, frames, repeat(key), repeat(at_reset))), at)
+            parts.append(
+                part if part.types <= ATOMS else Column((key,), list(map(freeze, part.values)), at)
             )
         return Column.of_parts(parts, at)
 

@@ -23,7 +23,7 @@ class Keeper:
         self.pipe, theirs = context.Pipe()
         inherited = self.pipe if brief.forks else None
         self.process = context.Process(target=keep, args=(brief, job, theirs, inherited))
-        with warm_fork.without_main_module(), theirs, warnings.catch_warnings():
+        with warm_fork.main_module(None), theirs, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about forking beside a maths library's idle threads
             self.process.start()
 

@@ -18,7 +18,8 @@ from ..core.outcomes import Outcome
 from . import processes, warm_fork
 from .messages import Brief, Job, Reply
 from .output import Output
-from .post import CRASH_BANNER, Post
+from .post import Post
+from .traces import CRASH_BANNER
 from .watchdog import SAMPLE_SECONDS, Watchdog
 
 _STARTUP_SECONDS = 600
@@ -58,7 +59,7 @@ class Shift:
         context: Any = multiprocessing.get_context("fork" if brief.forks else "spawn")
         self.pipe, theirs = context.Pipe()
         self.runner = context.Process(target=Post(brief, theirs, self.scratch).take_up, args=(job,))
-        with warm_fork.without_main_module(), theirs:
+        with warm_fork.main_module(None), theirs:
             self.runner.start()
 
     def run(self, request: Any) -> Reply:

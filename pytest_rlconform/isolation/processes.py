@@ -13,8 +13,9 @@ from pathlib import Path
 
 import psutil
 
+from .traces import SEGMENTS
+
 _SHARED_MEMORY = Path("/dev/shm")
-SEGMENTS = "segments"  # in a scratch folder: the names of those that its processes created
 _PR_SET_CHILD_SUBREAPER = 36
 # Below a test function or a worker's target, a stack holds only what started it.
 _NOISE = re.compile(

@@ -7,6 +7,7 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 from multiprocessing import connection, resource_tracker
 from pathlib import Path
 from types import ModuleType
@@ -71,9 +72,10 @@ def keep_sockets_in(folder: str) -> None:
 
 
 @contextmanager
-def without_main_module() -> Iterator[None]:
-    """New processes run the parent's main script again, which here is pytest or its caller."""
+def main_module(spec: ModuleSpec | None) -> Iterator[None]:
+    """New processes run the parent's main module again, which would be pytest or its caller."""
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    sys.modules["__main__"].__spec__ = spec
     try:
         yield
     finally:

@@ -34,11 +34,10 @@ def leak():
     leak.kept = shared_memory.SharedMemory(create=True, size=64), multiprocessing.Lock()
     note("shm", leak.kept[0].name)
     note("shm", "sem." + leak.kept[1]._semlock.name.lstrip("/"))
-    if multiprocessing.get_start_method() != "spawn":  # where workers know nothing of us
-        untracked = shared_memory.SharedMemory(create=True, size=64)
-        resource_tracker.unregister(f"/{untracked.name}", "shared_memory")
-        untracked.close()
-        note("shm", untracked.name)
+    untracked = shared_memory.SharedMemory(create=True, size=64)
+    resource_tracker.unregister(f"/{untracked.name}", "shared_memory")
+    untracked.close()
+    note("shm", untracked.name)
 
 
 def wait_for_ever():

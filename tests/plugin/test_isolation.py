@@ -79,11 +79,9 @@ def test_fault_is_one_failure_and_leaves_nothing(scene, method, fault, backend, 
     assert run.status == 1
     assert words in run.output
     assert scene.leftovers() == []
-    # In a new interpreter, nothing sees os._exit coming.
-    if (fault, backend, method) != ("leave", "IN_WORKER", "spawn"):
-        assert f"in {fault}\n" in run.output, "the faulty process's stack"
-        if signature != "crash":  # these workers end by themselves when their parent dies
-            assert run.output.count("in _serve\n") >= 3, "every worker's stack"
+    assert f"in {fault}\n" in run.output, "the faulty process's stack"
+    if signature != "crash":  # these workers end by themselves when their parent dies
+        assert run.output.count("in _serve\n") >= 3, "every worker's stack"
 
 
 @pytest.mark.parametrize(

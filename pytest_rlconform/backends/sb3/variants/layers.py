@@ -79,6 +79,7 @@ class _Undone(vec_env.VecEnvWrapper):
         return self._observation(observation), own, done, infos
 
     def _observation(self, normalized: Any) -> Any:
+        self.venv.unnormalize_obs(normalized)  # as for a log, which must leave it as it was
         return (
             self.venv.get_original_obs() if self.recalled else self.venv.unnormalize_obs(normalized)
         )

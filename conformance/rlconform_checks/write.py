@@ -10,7 +10,7 @@ import numpy as np
 
 from pytest_rlconform.core.compare import assert_same_rows, same_values
 from pytest_rlconform.core.maker import Maker
-from pytest_rlconform.core.marks import needs, parametrize
+from pytest_rlconform.core.marks import needs, param, parametrize
 from pytest_rlconform.core.outcomes import Unsupported, Violation, arrived, require, signed
 from pytest_rlconform.core.roles import Buffer, BufferPlan
 from pytest_rlconform.core.roles.replay import Spared
@@ -23,6 +23,7 @@ from .support.ledger import FILLS, KEYS, LENGTH, Ledger, Write, identities, spel
 from .support.writes import INDEX_KINDS, explore_writes
 
 writable = needs(without=[Spared.WRITES])
+any_index = needs(without=[Spared.BAD_INDICES])
 REWARD, NESTED = KEYS["flat"], KEYS["nested"]
 SOME = np.array([2, 0])
 WRITES: dict[str, Callable[[Ledger], Write]] = {
@@ -255,7 +256,7 @@ BAD_WRITES: dict[str, Callable[[Ledger], None]] = {
 
 @rule("WRITE-7", level="should")
 @writable
-@parametrize("mistake", BAD_WRITES)
+@parametrize("mistake", [param(name, marks=[any_index] * ("range" in name)) for name in BAD_WRITES])
 def test_write_that_raises_changes_nothing(rl_make_buffer: Maker[Buffer], mistake: str) -> None:
     """A write that raises changes nothing."""
     ledger = Ledger(rl_make_buffer, FILLS["part-full"])

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import cloudpickle
 
+from ..backends import torch_process
 from ..core.outcomes import Blocked, Outcome, Unsupported
 from ..errors import UsageError
+from ..isolation.heap import lasting
 from ..isolation.messages import Reply
 from ..isolation.post import Post
 from .bench import Bench
@@ -47,10 +49,7 @@ class Examiner:
 
     def survived_fork(self) -> bool:
         """Neither CUDA nor JAX works in a fork of a process that has used it."""
-        torch = sys.modules.get("torch")
-        return "jax" not in sys.modules and not (
-            torch and torch.cuda._is_in_bad_fork() and torch.cuda.device_count()
-        )
+        return "jax" not in sys.modules and torch_process.survived_fork()
 
     def warm_up(self) -> None:
         pass
@@ -77,24 +76,27 @@ class Examiner:
         return Reply(sitting.minutes, spoilt=failed_route and bool(active_children()))
 
     def _load(self) -> Sitting:
+        torch_process.ask_about_cuda_without_starting_it()
         try:
-            target, plan = self.parcel.open()
-            target.load()
+            with lasting():
+                target, plan = self.parcel.open()
+                target.load()
         except UsageError:
             raise
         except (Exception, SystemExit) as error:
             raise UsageError(f"the env did not load:\n{their_traceback(error)}") from None
-        if "torch" in sys.modules:
-            sys.modules["torch"].set_num_threads(1)  # its thread pool does not survive a fork
         for backend in plan.backends:
             try:
-                route_module(backend)
+                with lasting():
+                    route_module(backend)
             except Exception as error:
                 raise UsageError(
                     f"the backend {backend} cannot be imported:\n{their_traceback(error)}"
                 ) from None
+        torch_process.use_one_thread()
+        if torch_process.has_started_cuda():  # on import, so forked workers could not use it
+            self.post.brief = replace(self.post.brief, start_method="spawn")
         # Snapshots come by the thousand and hold no cycles, so looking for those is wasted.
-        gc.freeze()
         gc.set_threshold(20_000)
         self.post.prepare_for_workers()
         meter = Meter(shared_count(self.folder / "count"))

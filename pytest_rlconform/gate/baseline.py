@@ -64,6 +64,7 @@ class Baseline:
             require_writable(path, "baseline")
         self.document = _read(path) if path.exists() else {"results": []}
         self.checks = {key_of(entry): entry for entry in self.document["results"]}
+        self.is_of_this_suite = self.document.get("suite") == version("pytest-rlconform")
 
     @staticmethod
     def of(settings: Settings) -> "Baseline | None":
@@ -74,9 +75,15 @@ class Baseline:
             else None
         )
 
+    def _is_newly_judged(self, key: Key, outcome: str) -> bool:
+        """Another release of the suite may have declared a limit that this one has withdrawn."""
+        was_excused = self.checks.get(key, {}).get("outcome") == "unsupported"
+        return was_excused and outcome in ("fail", "warn") and not self.is_of_this_suite
+
     def mark(self, result: Result) -> None:
         """Say on the result how it stands to the baseline."""
-        known = self.checks.get((result.subject, result.rule, result.variant))
+        key = result.subject, result.rule, result.variant
+        known = None if self._is_newly_judged(key, result.outcome) else self.checks.get(key)
         kind = compare_check(known, result.as_entry())
         accepted = "expected" if result.outcome in ("fail", "warn") else ""
         result.change = accepted if self.update and result.outcome != "error" else kind
@@ -91,10 +98,13 @@ class Baseline:
         """
         if self.document.get("thorough") and not self.thorough:
             is_gone = _never  # a default run cannot tell a lost check from a thorough run's
-        same_suite = self.document.get("suite") == version("pytest-rlconform")
-        changes = changes_between(self.document, report, is_gone)
+        fresh = {
+            key_of(r) for r in report["results"] if self._is_newly_judged(key_of(r), r["outcome"])
+        }
+        held = [entry for key, entry in self.checks.items() if key not in fresh]
+        changes = changes_between(self.document | {"results": held}, report, is_gone)
         for change in changes:
-            if change.kind == "missing" and change.rule and not same_suite:
+            if change.kind == "missing" and change.rule and not self.is_of_this_suite:
                 change.kind, change.message = (
                     "unjudged",
                     "this release of the suite has no such check",

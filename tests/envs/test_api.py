@@ -190,3 +190,16 @@ def test_key_that_only_looks_like_a_mask(used, not_masks, crashes):
 def test_env_that_allows_no_step_does_not_pass():
     certificate = certify(troubled.ForbidsEverything)
     assert [(f.outcome, f.signature) for f in certificate.findings] == [("fail", "no-legal-action")]
+
+
+@pytest.mark.libraries
+def test_env_that_starts_cuda_on_import_gets_spawned_workers(tmp_path):
+    (tmp_path / "hot.py").write_text(
+        "import multiprocessing, os, gymnasium, torch\n"
+        "assert os.environ['PYTORCH_NVML_BASED_CUDA_CHECK'] == '1'\n"
+        "torch.cuda.is_initialized = lambda: True\n"
+        "def make():\n"
+        "    assert multiprocessing.get_start_method() == 'spawn'\n"
+        "    return gymnasium.make('CartPole-v1')\n"
+    )
+    assert certify(f"{tmp_path / 'hot.py'}:make", **CONTRACT).ok

@@ -41,6 +41,19 @@ def test_known_failures_are_expected_until_they_change(tmp_path):
     assert (tmp_path / "base.json").read_text() == recorded
 
 
+def test_limit_that_a_newer_suite_withdrew_only_reports(tmp_path):
+    gate(tmp_path, "swaps", UPDATE)
+
+    def excuse(document):
+        for entry in document["results"]:
+            entry |= {"outcome": "unsupported", "signature": ""} if "signature" in entry else {}
+
+    edit(tmp_path, excuse)
+    assert (run := gate(tmp_path, "swaps")).status == 1 and kinds(run) == {"regressed"}
+    edit(tmp_path, lambda document: document.update(suite="0.1.0"))
+    assert (run := gate(tmp_path, "swaps")).status == 0 and kinds(run) == {"new"}
+
+
 def test_lost_pass_changed_convention_and_missing_check_block(tmp_path):
     gate(tmp_path, "sound", UPDATE, VARIANTS="[lp][oi][cp]*[le]")
     assert "regressed" in kinds(run := gate(tmp_path, "swaps")) and run.status == 1

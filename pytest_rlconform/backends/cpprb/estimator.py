@@ -28,14 +28,9 @@ class NstepEstimator:
     """With `one_flag`, a time limit sets `done` too. Without, only `on_episode_end` tells of it."""
 
     def __init__(
-        self,
-        make: Callable[..., Any],
-        plan: EstimatorPlan,
-        *,
-        one_flag: bool = False,
-        next_of: bool = False,
+        self, make: Callable[..., Any], plan: EstimatorPlan, *, one_flag: bool = False
     ) -> None:
-        self.make, self.plan, self.one_flag, self.next_of = make, plan, one_flag, next_of
+        self.make, self.plan, self.one_flag = make, plan, one_flag
         now = prefixed(plan.probe.form.leaves, "observation")
         self.later = {f"next_{key}": leaf for key, leaf in now.items()}
         self.leaves: Mapping[str, Leaf] = now | self.later | {"action": plan.probe.action}
@@ -46,11 +41,8 @@ class NstepEstimator:
         plan, later = self.plan, list(self.later)
         entries = {key: _entry(leaf) for key, leaf in self.leaves.items()}
         n_step = {"size": plan.horizon, "gamma": plan.gamma, "rew": "reward", "next": later}
-        options: dict[str, Any] = {"Nstep": self.handed("Nstep", n_step)}
-        if self.next_of:
-            entries = {key: entry for key, entry in entries.items() if key not in later}
-            options["next_of"] = [key.removeprefix("next_") for key in later]
-        return self.make(plan.length, entries | {"reward": {}, "done": {}}, **options)
+        entries |= {"reward": {}, "done": {}}
+        return self.make(plan.length, entries, Nstep=self.handed("Nstep", n_step))
 
     def _add(self, rows: Rows, ended: bool) -> None:
         done = rows["terminated"] | rows["truncated"] & self.one_flag

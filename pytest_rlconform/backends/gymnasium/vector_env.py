@@ -13,6 +13,7 @@ from ...core.rows import Array, Leaves, Rows, flatten, join
 from ..gym_probe import GymProbe
 from ..gym_spaces import native_actions, observation_leaves, observation_rows
 from ..watched import Watched
+from .infos import info_of
 from .releases import (
     DEFAULT_AUTORESET,
     FINAL_OBSERVATION,
@@ -23,15 +24,6 @@ from .releases import (
     declared_autoreset,
     mask_option,
 )
-
-
-def _info_of(infos: Any, env: int) -> dict[str, Any]:
-    """Each key holds a value for every sub-env, and `_key` says which of them count."""
-    return {
-        key: _info_of(values, env) if isinstance(values, dict) else values[env]
-        for key, values in infos.items()
-        if not key.startswith("_") and (f"_{key}" not in infos or infos[f"_{key}"][env])
-    }
 
 
 def _bounds(space: Any, key: str, side: int) -> Leaves:
@@ -92,7 +84,7 @@ class VectorEnvAdapter(Watched):
         return Rows.of(rows) | signals | latest.renamed("next_observation", "observation")
 
     def info(self, env: int, of: Literal["reset", "step"]) -> Leaves:
-        info = _info_of(self.infos, env)
+        info = info_of(self.infos, env)
         info.pop(FINAL_OBSERVATION, None)
         final = info.pop("final_info", info)
         return flatten(final if of == "step" else info)

@@ -1,6 +1,6 @@
 """Gymnasium's wrappers in the wrapper role: around one env, each sub-env, or a vector env."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,18 +14,8 @@ from ...core.wrapping.layers import Wrap, unwrapped
 from ...core.wrapping.probe import WrappedProbe
 from ..features import offered
 from ..gym_wrapped import EnvAdapter, described, sampled, step_row, wrapped_env
+from .infos import info_of
 from .releases import DEFAULT_AUTORESET, Autoreset, autoreset_option, mask_option
-
-
-def _info_of(infos: Any, env: int) -> Mapping[str, Any]:
-    """One sub-env's part of a batch of infos, as Gymnasium's masks select it."""
-    if isinstance(infos, list):
-        return dict(infos[env])
-    return {
-        key: _info_of(value, env) if isinstance(value, dict) else value[env]
-        for key, value in infos.items()
-        if not key.startswith("_") and (f"_{key}" not in infos or infos[f"_{key}"][env])
-    }
 
 
 class _Statistics:
@@ -91,7 +81,7 @@ class VectorAdapter(_Statistics):
                 step_row,
                 self._split(observation),
                 self._split(signals),
-                (_info_of(infos, env) for env in range(self.size)),
+                (info_of(infos, env) for env in range(self.size)),
             )
         )
 

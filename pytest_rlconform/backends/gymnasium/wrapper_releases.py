@@ -6,12 +6,14 @@ from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
+from packaging.version import Version
 
 from ...core.outcomes import Blocked
 from ...core.wrapping.layers import Wrap
 from ..features import built, declared, offered, optional
 
 _BEFORE_1 = hasattr(gymnasium.wrappers, "AutoResetWrapper")
+REFUSES_WITHOUT_WORDS = Version(gymnasium.__version__).release < (1, 4)  # by bare assertions
 _OLD_NAMES = {
     "Autoreset": "AutoResetWrapper",
     "DictInfoToList": "VectorListInfo",
@@ -48,7 +50,8 @@ def transform_observation(env: Any, function: Any, space: Any) -> Any:
     """Before 1.0, it is for the caller to declare the new space."""
     found = gymnasium.wrappers.TransformObservation
     wrapped = found(env, function, **optional(found, observation_space=space))
-    wrapped.observation_space = space
+    if _BEFORE_1:
+        wrapped.observation_space = space
     return wrapped
 
 

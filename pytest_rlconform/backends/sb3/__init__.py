@@ -1,1 +1,5 @@
 """Stable-Baselines3."""
+
+from ..torch_process import ask_about_cuda_without_starting_it
+
+ask_about_cuda_without_starting_it()

@@ -158,15 +158,17 @@ class OnPolicyAdapter(_Learner):
             limited = info["TimeLimit.truncated"]
             row |= {"reward": reward, "terminated": done and not limited, "truncated": limited}
         self.outcomes.append(Rows.of(latest))
-        return True
+        return super()._notice(step)
 
     def collect(self) -> Rows:
         self.outcomes: list[Rows] = []
         self._learn(1)
-        buffer, outcomes = self.model.rollout_buffer, Rows.stack(self.outcomes)
+        buffer = self.model.rollout_buffer
         native = flatten(buffer.observations, "observation") | {
-            "action": buffer.actions.reshape(*outcomes.shape, *self.probe.action.shape),
+            "action": buffer.actions.reshape(*buffer.rewards.shape, *self.probe.action.shape),
             "advantage": buffer.advantages,
             "target": buffer.returns,
         }
-        return (outcomes | native).flat()
+        # A rollout that a callback stopped lacks its last step.
+        stored = Rows(native, buffer.rewards.shape).at(slice(buffer.size()))
+        return (Rows.stack(self.outcomes[: buffer.size()]) | stored).flat()

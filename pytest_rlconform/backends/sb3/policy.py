@@ -2,12 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 
 from ...core.actions import HIGH, LOW
 from ...core.policy import Policy
 from ...core.roles.collector import value_of
 from ...core.rows import Rows, flatten
+
+
+def _as_numpy(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {key: value.numpy() for key, value in observation.items()}
+    return observation.numpy()
 
 
 class _Scripted:
@@ -19,8 +26,10 @@ class _Scripted:
     weights: Any
 
     def _predict(self, observation: Any, deterministic: bool = False) -> Any:
-        if self.normaliser:
+        if self.normaliser and self.normaliser.clip_obs < np.inf:  # which cannot be undone
             observation = self.normaliser.get_original_obs()
+        elif self.normaliser:
+            observation = self.normaliser.unnormalize_obs(_as_numpy(observation))
         columns = flatten(observation, "observation")
         count = len(next(iter(columns.values())))
         action = self.decide(Rows(columns, (count,)), int(self.weights))["action"]

@@ -17,6 +17,7 @@ from ...core.rows import Array, Leaves, Rows, flatten
 from ...core.wrapping.layers import Wrap, unwrapped
 from ...core.wrapping.probe import WrappedProbe
 from ..gym_wrapped import described, sampled, step_row, wrapped_env
+from . import algorithm
 
 
 def saved_and_loaded(adapter: "WrapperAdapter") -> Any:
@@ -61,7 +62,7 @@ class WrapperAdapter:
 
         def read() -> list[Leaves]:
             cut = np.array([info.get("TimeLimit.truncated", False) for info in infos])
-            signals = {"reward": reward, "terminated": done & ~cut, "truncated": done & cut}
+            signals = {"reward": reward, "terminated": done & ~cut, "truncated": cut}
             # With no terminal observation, the one returned is still the next episode's first.
             told = [
                 {"terminal_observation": {}} | info if ended else info
@@ -87,15 +88,14 @@ class WrapperAdapter:
 
     def collect(self, steps: int) -> Rows:
         size, nested = self.env.num_envs, hasattr(self.env.observation_space, "spaces")
-        model = DQN(
+        model = algorithm.build(
+            DQN,
             "MultiInputPolicy" if nested else "MlpPolicy",
             self.env,
             buffer_size=steps * size,
             learning_starts=2 * steps * size,
             train_freq=1,
-            policy_kwargs={"net_arch": []},
             seed=0,
-            device="cpu",
         )
         model.set_logger(Logger(None, []))
         buffer: Any = model.learn(steps * size).replay_buffer

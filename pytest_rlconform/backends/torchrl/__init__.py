@@ -1,6 +1,5 @@
 """TorchRL and tensordict."""
 
-import os
+from ..torch_process import ask_about_cuda_without_starting_it
 
-# Torch's documented switch for asking about CUDA without starting it, which would spoil forks.
-os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
+ask_about_cuda_without_starting_it()

@@ -2,10 +2,8 @@
 
 import importlib
 
-import torch
-import torchrl
-
 from ...core.backend import Backend
+from ..torch_process import survived_fork, use_one_thread
 from .releases import VERSIONS
 from .variants import buffers, collectors, containers, envs, estimators, wrappers
 
@@ -21,14 +19,7 @@ _ROLES = (
 
 def _warm_up() -> None:
     importlib.import_module("torch._dynamo")  # some releases import it lazily, in every worker
-    # Its thread pool would count as left behind, and cost a new runner after each such check.
-    torch.set_num_threads(1)
-    vars(torchrl)["_THREAD_POOL_INIT"] = 1  # the number that closing a parallel env goes back to
-
-
-def _survived_fork() -> bool:
-    """Not if the host's conftest or tests started CUDA while they were being imported."""
-    return not (torch.cuda._is_in_bad_fork() and torch.cuda.device_count())
+    use_one_thread()
 
 
 BACKEND = Backend(
@@ -36,6 +27,6 @@ BACKEND = Backend(
     [variant for role in _ROLES for variant in role.variants()],
     VERSIONS,
     _warm_up,
-    _survived_fork,
+    survived_fork,
     adopt=wrappers.adopt,
 )

@@ -78,13 +78,16 @@ def _gym_leaf(cls: Any, probe: Probe) -> Any:
     return cls(GymProbe(probe), categorical_action_encoding=True)
 
 
-def _gym_vector(cls: Any, probes: Sequence[Probe]) -> Any:
+def same_step_gym_vector(cls: Any, makers: Sequence[Callable[[], Any]]) -> Any:
     require_gym_wrapper()
-    vector = gymnasium.vector
+    vector: Any = gymnasium.vector
     # Before gymnasium 1.1 there is no choice of mode.
     mode = {"autoreset_mode": "SameStep"} if hasattr(vector, "AutoresetMode") else {}
-    env = vector.SyncVectorEnv([partial(GymProbe, probe) for probe in probes], **mode)  # type: ignore[arg-type]
-    return cls(env, categorical_action_encoding=True)
+    return cls(vector.SyncVectorEnv(makers, **mode), categorical_action_encoding=True)
+
+
+def _gym_vector(cls: Any, probes: Sequence[Probe]) -> Any:
+    return same_step_gym_vector(cls, [partial(GymProbe, probe) for probe in probes])
 
 
 # Each names its class, so that a user's subclass can take the place.

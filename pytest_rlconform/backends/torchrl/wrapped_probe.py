@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import gymnasium
 import torch
 from tensordict import TensorDict
 from torchrl.data import Bounded, Categorical, Composite
@@ -13,8 +12,8 @@ from torchrl.envs import GymWrapper
 from ...core.wrapping.probe import WrappedProbe
 from .. import gym_wrapped
 from .convert import native_key
+from .envs import same_step_gym_vector
 from .probe import TorchProbe
-from .releases import require_gym_wrapper
 
 FLAGS = ("done", "terminated", "truncated")
 
@@ -59,8 +58,5 @@ class SceneEnv(TorchProbe):
 
 def gym_vector(probes: Sequence[WrappedProbe], leaf: Any) -> Any:
     """A host that resets sub-envs itself, so that a transform's reset is told of it afterwards."""
-    require_gym_wrapper()
-    vector: Any = gymnasium.vector
-    mode = {"autoreset_mode": "SameStep"} if hasattr(vector, "AutoresetMode") else {}
     makers = [partial(gym_wrapped.SceneEnv, probe) for probe in probes]
-    return GymWrapper(vector.SyncVectorEnv(makers, **mode), categorical_action_encoding=True)
+    return same_step_gym_vector(GymWrapper, makers)

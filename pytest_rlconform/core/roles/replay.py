@@ -59,6 +59,7 @@ class Spared(Enum):
     SAMPLER = "samples as another variant does"
     SAVING = "saves rows as another variant does"
     BASICS = "differs from another variant only in its windows, its priorities or its checkpoints"
+    BAD_INDICES = "is on a device that an index out of range ruins for the whole process"
 
 
 def for_a_host(variants: list[Variant], needs: Sequence[Enum]) -> list[Variant]:

@@ -48,4 +48,5 @@ if abs(stored - 90) > 0.1:
 # """
 # workaround = "Pass a very large `clip_obs`."
 # [checks]
+# "diverged:observation" = ["END-4 dqn-*/collected-clips"]
 # "wrong:next_observation" = ["WRAP-4 vec-normalize-options/stored"]

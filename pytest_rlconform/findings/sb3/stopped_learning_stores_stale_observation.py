@@ -1,13 +1,13 @@
-"""When a callback stops off-policy learning, the step just taken is dropped. On resuming with
-`reset_num_timesteps=False`, the observation from before that step is stored with the outcome of
-the next.
+"""When a callback stops learning, on- or off-policy, the step just taken is dropped. On resuming
+with `reset_num_timesteps=False`, the observation from before that step is stored with the outcome
+of the next.
 """
 
 import sys
 
 import gymnasium
 import numpy as np
-from stable_baselines3 import DQN
+from stable_baselines3 import A2C, DQN
 
 
 class Counter(gymnasium.Env):
@@ -37,7 +37,13 @@ now, later = (
 )
 print(f"observations {now.tolist()}, next observations {later.tolist()}")
 
-if (later - now != 1).any():
+model = A2C("MlpPolicy", Counter(), n_steps=3)
+model.learn(6, callback=lambda *_: model.num_timesteps < 2)
+model.learn(3, reset_num_timesteps=False)
+seen, paid = model.rollout_buffer.observations.ravel(), model.rollout_buffer.rewards.ravel()
+print(f"on-policy observations {seen.tolist()}, rewards {paid.tolist()}")
+
+if (later - now != 1).any() or (paid - seen != 1).any():
     print("DEFECT: a stored transition spans two steps")
     sys.exit(1)
 
@@ -50,4 +56,4 @@ if (later - now != 1).any():
 # """
 # workaround = "Resume after `model.set_env(model.env, force_reset=True)`."
 # [checks]
-# "ahead:observation" = ["COLL-5 dqn-*/interrupted"]
+# "ahead:observation" = ["COLL-5 */interrupted"]

@@ -55,7 +55,7 @@ if joined:
 # kind = "defect"
 # shows = "silent"
 # versions = "2.1.0"
-# basis = "`reset` is documented to reset the statistics; the episode reported never happened."
+# basis = "Docs are silent; the episode reported never happened."
 # workaround = "Also call `reset_buffer()`, which drops the rows, or reset only between episodes."
 # [checks]
 # "joined:statistic" = ["ASYNC-3 *-statistics"]

@@ -1,4 +1,4 @@
-"""`ShmemVectorEnv` cannot be built for float16 observations, and raises a bare `KeyError`."""
+"""`ShmemVectorEnv` raises a bare `KeyError` when built for float16 or text observations."""
 
 import multiprocessing
 import sys
@@ -38,8 +38,8 @@ if failure:
 # shows = "loud"
 # versions = "2.1.0"
 # basis = """
-# Its docstring says that it has exactly the same API as `SubprocVectorEnv`, which takes float16.
+# Its docstring says that it has exactly the same API as `SubprocVectorEnv`, which takes both.
 # """
 # workaround = "Use `SubprocVectorEnv`."
 # [checks]
-# "raises:KeyError@__init__" = ["DATA-1 shmem*/observation-float16"]
+# "raises:KeyError@__init__" = ["DATA-1 shmem*/observation-float16", "STEP-1 shmem*/text"]

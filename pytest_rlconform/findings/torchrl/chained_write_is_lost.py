@@ -30,7 +30,6 @@ if not buffer["x"].any():
 #     "WRITE-5 list/*",
 #     "WRITE-5 memmap-*/index-key*",
 #     "WRITE-5 preallocated-rank1/index-key*",
-#     "WRITE-5 tensor-rank1/index-key*",
-#     "WRITE-5 tensor-rank1-td-slices/index-key*",
+#     "WRITE-5 tensor-rank1*/index-key*",
 #     "WRITE-5 tensor-rank2*/index-key*",
 # ]

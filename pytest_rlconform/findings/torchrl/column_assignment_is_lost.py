@@ -33,7 +33,6 @@ if lost:
 # [checks]
 # "lost:write" = ["WRITE-2 list/assign-column", "WRITE-2 tensor-rank2*/assign-column"]
 # "fill-dependent:write" = [
-#     "WRITE-4 tensor-rank1/assign-column",
-#     "WRITE-4 tensor-rank1-td-slices/assign-column",
+#     "WRITE-4 tensor-rank1*/assign-column",
 #     "WRITE-4 preallocated-rank1/assign-column",
 # ]

@@ -20,15 +20,14 @@ except RuntimeError as error:
 # kind = "intended"
 # shows = "loud"
 # versions = "0.15.0"
-# basis = "Undocumented, as above."
+# basis = "Undocumented: atomic writes are not promised."
 # workaround = "Check the shapes first."
 # [checks]
 # "partial:write" = [
 #     "WRITE-7 memmap-rank1-td/extend-misshapen",
 #     "WRITE-7 memmap-rank2/extend-misshapen",
 #     "WRITE-7 preallocated-rank1/extend-misshapen",
-#     "WRITE-7 tensor-rank1-td-slices/extend-misshapen",
-#     "WRITE-7 tensor-rank1/extend-misshapen",
+#     "WRITE-7 tensor-rank1*/extend-misshapen",
 #     "WRITE-7 tensor-rank2-td-slices/extend-misshapen",
 #     "WRITE-7 tensor-rank2/extend-misshapen",
 # ]

@@ -1,4 +1,4 @@
-"""The same setup raises `TypeError` when an episode with `Text` observations ends."""
+"""`GymWrapper` over a same-step vector env raises at the end of an episode of `Text`."""
 
 import sys
 
@@ -35,6 +35,6 @@ except TypeError as error:
 # shows = "loud"
 # versions = "0.15.0"
 # basis = "Docs are silent; a single wrapped env takes `Text`."
-# workaround = "As above."
+# workaround = "Wrap each env, and batch with `SerialEnv` or `ParallelEnv`."
 # [checks]
 # "raises:TypeError@__iter__" = ["STEP-1 gym-vector/text"]

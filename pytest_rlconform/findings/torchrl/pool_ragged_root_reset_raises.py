@@ -1,4 +1,4 @@
-"""`AsyncEnvPool` accepts the same env and raises at `reset()`."""
+"""`AsyncEnvPool` raises at `reset()` of an env whose batch is agents of different shapes."""
 
 import sys
 
@@ -43,6 +43,6 @@ finally:
 # shows = "loud"
 # versions = "0.15.0"
 # basis = "Docs use `stack=\"lazy\"` for outputs that differ."
-# workaround = "As above."
+# workaround = "Put the agents in a group, or give them one shape."
 # [checks]
 # "raises:RuntimeError@_get_str" = ["NEST-7 pool-thread/root-shapes-*"]

@@ -36,11 +36,8 @@ if seen == [1, 2, 3] or failure:
 # workaround = "Use non-negative indices; with `ndim=2`, wait until the buffer is full."
 # [checks]
 # "lost:write" = [
-#     "WRITE-1 *-rank1/negative",
-#     "WRITE-1 *-rank1/slice",
-#     "WRITE-1 *-rank1/tuple",
-#     "WRITE-1 *-rank1-td*/negative",
-#     "WRITE-1 *-rank1-td*/slice",
-#     "WRITE-1 *-rank1-td*/tuple",
+#     "WRITE-1 *-rank1*/negative",
+#     "WRITE-1 *-rank1*/slice",
+#     "WRITE-1 *-rank1*/tuple",
 # ]
 # "fill-dependent:write" = ["WRITE-4 *-rank2*/rows"]

@@ -42,3 +42,14 @@ def time_limit_is_not_bootstrapped():
     def _(collect, model, *args, **options):
         model.gamma = 0  # the buffer has its own, so only the bootstrap uses this one
         return collect(model, *args, **options)
+
+
+@fault("sb3", "COLL-1", "dqn-td3-normalised", "wrong:policy-input")
+def policy_keeps_seeing_the_first_normalised_observation():
+    from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+
+    @around(OffPolicyAlgorithm, "_store_transition")
+    def _(store, model, *arguments):
+        first = model._last_obs
+        store(model, *arguments)
+        model._last_obs = first

@@ -38,3 +38,25 @@ def normaliser_counts_a_reset_twice():
         observation, info = reset(env, *arguments, **options)
         env.obs_rms.update(observation)
         return observation, info
+
+
+@fault("sb3", "END-7", "vec-monitor/wrapped", "wrong:truncated")
+def monitor_marks_running_steps_as_truncated():
+    from stable_baselines3.common.vec_env import VecMonitor
+
+    @around(VecMonitor, "step_wait")
+    def _(step_wait, env):
+        observation, reward, done, infos = step_wait(env)
+        for info, ended in zip(infos, done, strict=True):
+            info["TimeLimit.truncated"] |= not ended
+        return observation, reward, done, infos
+
+
+@fault("sb3", "NEST-4", "undone-dict", "wrong:observation")
+def unnormalising_changes_the_callers_dict():
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    @around(VecNormalize, "unnormalize_obs")
+    def _(unnormalize, env, observation):
+        observation.update(unnormalize(env, observation))
+        return observation

@@ -31,9 +31,7 @@ def variants() -> Iterator[Variant]:
     table: list[tuple[str, Callable[..., object], set[Enum]]] = [
         ("n-step", plain, {Trait.TYPICAL}),
         ("n-step-one-flag", partial(plain, one_flag=True), {Habit.ONE_FLAG}),
-        ("n-step-next-of", partial(plain, next_of=True), set()),
         ("n-step-prioritized", prioritized, {Trait.TYPICAL}),
-        ("n-step-prioritized-next-of", partial(prioritized, next_of=True), {Trait.THOROUGH}),
     ]
     for name, build, traits in table:
         yield Variant(name, Role.ESTIMATOR, build, _WINDOWS | traits)

@@ -55,8 +55,10 @@ def _variant(
     is_async = PoolTrait.ASYNC in traits
     traits = traits | {PoolTrait.OWN_SEEDS, PoolTrait.SEED_LIST}
     traits |= set() if is_async else {PoolTrait.BY_ID}
-    # Its discount is documented as 1 - done, also at the step limit.
-    traits |= {PoolTrait.ONE_END_FLAG} if adapter is DmPool else set()
+    # The discount of a task that has none of its own is documented as 1 - done.
+    traits |= (
+        {PoolTrait.ONE_END_FLAG} if adapter is DmPool and name.startswith("cartpole") else set()
+    )
     build = partial(adapter, partial(make_task, task, **options), at_once=2 if is_async else None)
     return Variant(name, Role.NATIVE_POOL, build, traits, size=2 if name.startswith(_COSTLY) else 4)
 

@@ -14,16 +14,18 @@ from ....core.traits import Trait
 from ....core.wrapping.layers import Layer, depth
 from ..releases import DEFAULT_AUTORESET, Autoreset, PlainWrapper
 from ..wrapper import SingleAdapter, VectorAdapter
-from ..wrapper_releases import wrap
+from ..wrapper_releases import REFUSES_WITHOUT_WORDS, wrap
 from .layers import single_only, twofold, vector_only
 
-# Up to 1.3, these two are bare assertions.
+_OR_BARE = "|^$" * REFUSES_WITHOUT_WORDS
 _NO_PARTIAL_RESET = Refusal(
-    (ValueError, AssertionError), "not support partial resets|^$", "the normaliser counts every row"
+    (ValueError, AssertionError),
+    f"not support partial resets{_OR_BARE}",
+    "the normaliser counts every row",
 )
 _WRONG_MODE = Refusal(
     (ValueError, AssertionError),
-    "autoreset_mode|^$",
+    f"autoreset_mode{_OR_BARE}",
     "vector observation wrappers take some autoreset modes only",
 )
 _OWN_CHOICE = Refusal(
@@ -68,7 +70,9 @@ def _inside(name: str, layer: Layer, mode: Autoreset | None, traits: Set[Enum]) 
 def _around(name: str, layer: Layer, mode: Autoreset | None, traits: Set[Enum]) -> Variant:
     build = partial(VectorAdapter, batch=layer.wrap, autoreset=mode)
     traits = traits | _MODES[mode] | {Wraps.PARTIAL_RESET}
-    refusals = [_WRONG_MODE] * (mode in ("same-step", "caller"))
+    # Those that apply a single env's wrapper to each row are documented to take every mode.
+    may_choose = "normalize" in name or name in ("map", "own")
+    refusals = [_WRONG_MODE] * (may_choose and mode in ("same-step", "caller"))
     refusals += [_NO_PARTIAL_RESET] * ("normalize" in name)
     return layer.variant(f"vector-{name}-{mode or 'default'}", build, traits, 3, refusals)
 

@@ -44,7 +44,7 @@ _subproc = partial(_started, SubprocVecEnv)
 def variants() -> Iterator[Variant]:
     typical, remote = Trait.TYPICAL, Trait.PROCESSES
     on_policy: list[tuple[str, Setup, int, set[Enum]]] = [
-        ("ppo-dummy", Setup(PPO, PPO, DummyVecEnv), 3, {typical}),
+        ("ppo-dummy", Setup(PPO, PPO, DummyVecEnv), 3, {typical, Option.INTERRUPTED}),
         ("a2c-single", Setup(A2C, A2C, DummyVecEnv, monitors_batch=True), 1, set()),
         ("a2c-subproc", Setup(A2C, A2C, _subproc), 2, {remote}),
         (

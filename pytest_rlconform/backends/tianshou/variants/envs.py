@@ -16,7 +16,6 @@ ENVS = {"dummy": DummyVectorEnv, "subproc": SubprocVectorEnv, "shmem": ShmemVect
 _NO_TUPLES = Refusal(
     TypeError, "Tuple observation space is not supported", "Tianshou refuses tuple observations"
 )
-_NO_TEXT = Refusal(KeyError, "numpy.str_", "Tianshou's shared memory holds numbers only")
 _STEPPING = Refusal(
     AssertionError, "which is stepping now", "a sub-env takes no call while it steps"
 )
@@ -40,7 +39,7 @@ def _vector_env(name: str, env_class: Any, *traits: Enum) -> Variant:
         {*_COMMON, *traits},
         2 if Trait.PROCESSES in traits else 3,
         [_CLOSED],
-        {"STEP-1/tuple": _NO_TUPLES} | ({"STEP-1/text": _NO_TEXT} if "shmem" in name else {}),
+        {"STEP-1/tuple": _NO_TUPLES},
     )
 
 

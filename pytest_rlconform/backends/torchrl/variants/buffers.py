@@ -79,7 +79,7 @@ def _storages() -> Iterator[Variant]:
     collated = {"collate_fn": _stacked}
     yield replay("tensor-rank1", Setup(tensor), usual | {Trait.TYPICAL, Offers.MERGE})
     yield replay("tensor-rank2", Setup(tensor, lanes=3), usual | {Offers.MERGE})
-    yield variant("tensor-rank1-cuda", Setup(tensor, device="cuda"), _SAVED)
+    yield variant("tensor-rank1-cuda", Setup(tensor, device="cuda"), {*_SAVED, Spared.BAD_INDICES})
     yield replay(
         "preallocated-rank1",
         Setup(TensorStorage, preallocated=True, conventions=_UNTAGGED),

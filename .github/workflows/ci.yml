@@ -31,7 +31,8 @@ jobs:
           - python: "3.10"
             pins: pytest==8.0.0 numpy==1.26.4 gymnasium==0.28.1 hypothesis==6.131.0
             # These envs and wrappers use spaces and autoreset modes that came with Gymnasium 1.
-            skip: --ignore tests/envs/test_faults.py --ignore tests/envs/test_api.py --ignore tests/own
+            skip: --ignore tests/envs/test_faults.py --ignore tests/own/test_wrappers.py -k "not filler_rows"
+          - python: "3.10"
           - python: "3.12"
           - python: "3.13"
     steps:

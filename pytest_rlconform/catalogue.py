@@ -1,13 +1,12 @@
 """The rule catalogue, drawn from the declarations: `python -m pytest_rlconform.catalogue`."""
 
 import importlib
-import pkgutil
 from collections.abc import Iterable, Iterator
 from types import ModuleType
 
-from rlconform_checks import FAMILIES, PARTS
+from rlconform_checks import FAMILIES
 
-from .core.rules import RULES, Rule, check_of
+from .core.rules import RULES, Rule
 from .envs.rules import ABOUT, ENV_RULES
 from .errors import unknown
 
@@ -21,14 +20,7 @@ A rule's id is permanent. A broken `must` fails. A broken `should` warns, and fa
 
 
 def import_family(family: str) -> ModuleType:
-    """The family's module. A package is given the checks of its modules."""
-    module = importlib.import_module(f"rlconform_checks.{FAMILIES[family]}")
-    present = {found.name for found in pkgutil.iter_modules(getattr(module, "__path__", []))}
-    for part in filter(present.__contains__, PARTS):
-        for name, value in vars(importlib.import_module(f"{module.__name__}.{part}")).items():
-            if check_of(value) and vars(module).setdefault(name, value) is not value:
-                raise ValueError(f"two checks of {family} are named {name}")
-    return module
+    return importlib.import_module(f"rlconform_checks.{FAMILIES[family]}")
 
 
 def bundled_rules() -> list[Rule]:

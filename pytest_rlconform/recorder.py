@@ -38,7 +38,7 @@ class Recorder:
         self._results: dict[str, Result] = {}
         self._seconds: dict[str, float] = defaultdict(float)
         self._added: set[str] = set()  # the subjects of `add_checks`
-        self._used_fixtures = self._ran_a_test = False
+        self._used_fixtures = self._ran_a_test = self._ran_one_of_ours = False
 
     @property
     def results(self) -> list[Result]:
@@ -76,6 +76,7 @@ class Recorder:
             known.seconds = round(self._seconds[report.nodeid], 3)
         if report.when == "call" and (not report.skipped or hasattr(report, "wasxfail")):
             self._ran_a_test = True
+            self._ran_one_of_ours |= "rlconform" in report.keywords
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -113,9 +114,14 @@ class Recorder:
                 self.problems.append(
                     "no test used an rl_ fixture; to run the suite, add -p rlconform"
                 )
-        elif not self._ran_a_test and not self.problems:
+        elif not self._checked_something() and not self.problems:
             reason = "each check chosen was unsupported or blocked" if self._results else _NO_MATCH
             self.problems.append(f"nothing was checked: {reason}")
+
+    def _checked_something(self) -> bool:
+        """A host's own tests will do, unless all of ours ran beside them with no verdict."""
+        ran_all = 0 < len(self.scope.collected) <= len(self._results)
+        return self._ran_one_of_ours if ran_all else self._ran_a_test
 
     def _has_other_cause_to_fail(self) -> bool:
         """What belongs to no one test."""
@@ -134,7 +140,7 @@ class Recorder:
             fingerprints=[self._fingerprints[subject] for subject in sorted(self._fingerprints)],
         )
         if shard := self.settings.shard:
-            self.report["shards"] = {"held": [shard[0]], "of": shard[1]}
+            self.report["shards"] = {"held": [shard[0]], "of": shard[1], "run": self.scope.digest}
         if self.baseline:
             gone = self.scope.gone(list(self.baseline.checks), {*FAMILIES, "ENV"})
             whole = self.report["complete"] and len(self._results) >= len(self.scope.collected)

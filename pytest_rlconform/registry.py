@@ -56,6 +56,8 @@ def load_backend(name: str, folder: Path) -> Backend:
     if name in LIBRARIES and not find_spec(LIBRARIES[name]):
         package = LIBRARIES[name].replace("_", "-")
         raise UsageError(f"the backend {name} needs its library: pip install {package}")
+    if ".py:" in name:
+        raise UsageError(f"a backend is named as module:object, so {name} must lose its .py")
     if ":" in name and str(folder) not in sys.path:
         sys.path.append(str(folder))
     target = name if ":" in name else _BUNDLED.get(name) or _registered()[expand(name)[0]]

@@ -1,5 +1,6 @@
 """Which of a baseline's checks this run should have had, so that a lost one is noticed."""
 
+from hashlib import sha256
 from typing import Any
 
 import pytest
@@ -35,6 +36,11 @@ class Scope:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         self.collected.update(map(tuple, getattr(node, "workeroutput", {}).get("rl_collected", ())))
+
+    @property
+    def digest(self) -> str:
+        """The same for each shard of one run."""
+        return sha256(ascii(sorted(self.collected)).encode()).hexdigest()[:16]
 
     def gone(self, known: list[Key], bundled_families: set[str]) -> set[Key]:
         if self.config.getoption("lf", False):  # which collects only some

@@ -48,8 +48,9 @@ def _read_table(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
     tools = document.get("tool", {})
-    for name in {"pytest-rlconform", "pytest_rlconform"} & tools.keys():
-        raise UsageError(f"{path}: the table is [tool.rlconform], not [tool.{name}]")
+    for name in tools.keys() - {"rlconform"}:
+        if sorted(re.sub("pytest|[-_]", "", name.lower())) == sorted("rlconform"):
+            raise UsageError(f"{path}: the table is [tool.rlconform], not [tool.{name}]")
     table = tools.get("rlconform", {})
     return _validate(table, [*_IN_THE_FILE, "for"], "tool.rlconform", path)
 
@@ -158,6 +159,9 @@ class Settings:
         path = self.path("report", name)
         if path.suffix.lower() not in FORMS:
             raise UsageError(f"the report {name} must be a .json, .html, .md or .svg file")
+        with suppress(OSError), path.open("rb") as file:
+            if re.match(rb'\W*"format": *\d+,\s*"suite"', file.read(100)):
+                raise UsageError(f"{name} is a baseline, which the report would overwrite")
         return require_writable(path, "report")
 
 

@@ -6,6 +6,7 @@ import inspect
 import multiprocessing
 import os
 import sys
+import tempfile
 import textwrap
 import threading
 from collections.abc import Callable, Mapping
@@ -17,7 +18,7 @@ from .core.backend import Backend, Variant
 from .core.maker import Maker
 from .core.marks import Cases, marks_of
 from .core.outcomes import Outcome
-from .isolation.processes import end_all
+from .isolation.processes import end_all, remove_scratch
 from .registry import load_backends
 from .text import wrapped
 
@@ -126,14 +127,17 @@ def run(
     (loaded,) = load_backends([backend], Path.cwd(), thorough=thorough).values()
     chosen = next(known for known in loaded.variants if known.name == variant)
 
+    scratch = tempfile.tempdir = os.environ["TMPDIR"] = tempfile.mkdtemp(prefix="rlc-")
+
+    def leave(status: int) -> NoReturn:
+        end_all()  # a broken pipeline may never close
+        remove_scratch(Path(scratch))
+        os._exit(status)
+
     def give_up() -> None:
         print(f"fail hang\nthe check had not finished after {_PATIENCE} s", flush=True)
         faulthandler.dump_traceback()
-        end_all()
-        os._exit(1)
+        leave(1)
 
-    timer = threading.Timer(_PATIENCE, give_up)
-    timer.start()
-    status = _conclude(check, chosen, name, parameters)
-    end_all()  # a broken pipeline may never close
-    os._exit(status)
+    threading.Timer(_PATIENCE, give_up).start()
+    leave(_conclude(check, chosen, name, parameters))

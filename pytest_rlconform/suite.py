@@ -17,9 +17,10 @@ from .catalogue import bundled_rules, import_family, rules_named
 from .core.marks import Cases, Needs, marks_of
 from .core.rules import RULES, check_of
 from .env_checks import EnvChecks
-from .envs.configured import plan_for
+from .envs.configured import is_env_rule, plan_for
 from .errors import UsageError
 from .isolation.heap import lasting
+from .options import FOR_AN_ENV
 from .selection import OWN_BACKEND, check_in, choices_of, without_spare_placeholders
 from .settings import Settings
 
@@ -119,8 +120,9 @@ class Families(pytest.Directory):
     settings: Settings
 
     def collect(self) -> Iterable[pytest.Collector]:
-        named = [name.upper() for name in self.settings.typed.get("rule", [])]
-        if self.settings.envs and (not named or any("ENV" in name for name in named)):
+        named = self.settings.rules if "rule" in self.settings.typed else []
+        is_meant = "env" in self.settings.typed or not named or any(map(is_env_rule, named))
+        if self.settings.envs and is_meant:
             envs = EnvChecks.from_parent(self, path=self.path / "env")
             envs.settings = self.settings
             yield envs
@@ -147,6 +149,8 @@ def _selects(selector: str, nodeid: str) -> bool:
 class Suite:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.settings = settings
+        for key in () if settings.envs else sorted(settings.typed.keys() & FOR_AN_ENV):
+            raise UsageError(f"--rl-{key} is for an env of your own: name it with --rl-env")
         for env in settings.envs:
             plan_for(settings, env)  # a bad setting is bad usage, not an error of collection
         matches = {argument: _selector(argument) for argument in config.args}

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from ..errors import UsageError
+from ..errors import UsageError, unknown
 from ..options import FOR_AN_ENV, OPTIONS, add_options
 from ..settings import Settings, root_above
 from ..text import printable
@@ -19,6 +19,15 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.print_usage(sys.stderr)
         raise UsageError(message)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """A verb names its own nearest option."""
+        parsed, extra = super().parse_known_args(args, namespace)
+        for word in extra:
+            if word.startswith("--") and self._subparsers is None:
+                options = [name for name in self._option_string_actions if name[1] == "-"]
+                raise unknown("option", word.partition("=")[0], options)
+        return parsed, extra
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,12 +1,13 @@
 """`rlconform report`."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from ..documents import read_document, schema_text
 from ..errors import UsageError
 from ..reports import render, write_reports
-from ..reports.merge import merge
+from ..reports.merge import INCOMPLETE, is_complete, merge
 from ..results import FORMAT
 from . import CLEAN, settings_from
 
@@ -22,4 +23,6 @@ def run(arguments: Namespace) -> int:
         print(render(report, ".md"), end="")
     elif problems := write_reports(report, settings_from(arguments).reports):
         raise UsageError("\n".join(problems))
+    elif not is_complete(report):
+        print(INCOMPLETE, file=sys.stderr)
     return CLEAN

@@ -24,6 +24,7 @@ from .target import Target
 
 _HANG_SECONDS = 10.0  # longer than the suite's: a simulator may wait for a socket
 _STACK_LINE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")  # of faulthandler
 # The stage's name, and the share of the work that is done.
 Progress = Callable[[str, float], object]
 
@@ -180,6 +181,7 @@ def _fault_for(reply: Reply) -> Fault:
     # The runner's stack comes first, and within it the thread that was at fault.
     details = reply.loss.details.partition("a worker:")[0]
     stack = details[max(details.find("Current thread"), 0) :].partition("\n\n")[0]
+    stack = _ESCAPE.sub(lambda found: chr(int(found[0][2:], 16)), stack)
     frames = [(file, int(line), function) for file, line, function in _STACK_LINE.findall(stack)]
     said = reply.loss.message.replace("the check's", "the env's").replace("the check", "the env")
     fix = ENV_RULES["ENV-9"].fix

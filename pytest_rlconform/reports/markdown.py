@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..core.outcomes import Outcome
 from ..gate.wording import TITLES, grouped, tally, variants_of
 from ..text import printable
-from .merge import Column, Report, changes_of, columns_of, is_complete
+from .merge import INCOMPLETE, Column, Report, changes_of, columns_of, is_complete
 
 _MOST_ROWS = 40  # of each table, which keeps the whole within a comment's 65,536 characters
 _LONGEST_CELL = 240
@@ -80,7 +80,7 @@ def _lines(report: Report) -> Iterator[str]:
     columns, changes = columns_of(report), changes_of(report)
     yield "## RL conformance\n"
     if not is_complete(report):
-        yield "**Some checks are not here: the run stopped early, or shards are missing.**\n"
+        yield f"**{INCOMPLETE}**\n"
     if not columns:
         yield "**Nothing was checked.**"
         return

@@ -1,7 +1,7 @@
 """Several reports as one, and a report as the columns of a matrix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from ..gate.changes import key_of
 from ..results import FORMAT, natural
 
 Report = Mapping[str, Any]
+INCOMPLETE = "Some checks are not here: the run stopped early, or shards are missing."
 _LISTS = ("results", "backends", "certificates", "conventions", "fingerprints", "changes")
 
 
@@ -25,7 +26,7 @@ def _fit_together(first: Report, second: Report) -> bool:
     """Shards of one run do. Runs that disagree on a version or a verdict stay apart."""
     pairs = [(first["versions"], second["versions"]), (_verdicts(first), _verdicts(second))]
     agree = all(one[key] == other[key] for one, other in pairs for key in one.keys() & other.keys())
-    splits = [(run.get("label"), run.get("shards", {}).get("of")) for run in (first, second)]
+    splits = [(run.get("label"), run.get("shards", {}) | {"held": []}) for run in (first, second)]
     return agree and splits[0] == splits[1]
 
 
@@ -35,8 +36,6 @@ def _joined(first: Report, second: Report) -> Report:
     if "shards" in joined:
         held = sorted({*first["shards"]["held"], *second["shards"]["held"]})
         joined["shards"] = joined["shards"] | {"held": held}
-        if len(held) == joined["shards"]["of"]:
-            del joined["shards"]
     for name in joined.keys() & _LISTS:
         entries = [*first.get(name, []), *second.get(name, [])]
         keys = [
@@ -49,14 +48,26 @@ def _joined(first: Report, second: Report) -> Report:
     return joined
 
 
-def merge(reports: Sequence[Report]) -> dict[str, Any]:
+def _joined_where_fitting(given: Iterable[Report]) -> list[Report]:
     runs: list[Report] = []
-    for run in (run for report in reports for run in runs_of(report)):
+    for run in given:
         place = next((i for i, known in enumerate(runs) if _fit_together(known, run)), None)
         if place is None:
             runs.append(run)
         else:
             runs[place] = _joined(runs[place], run)
+    return runs
+
+
+def _unsplit(run: Report) -> Report:
+    is_whole = "shards" in run and len(run["shards"]["held"]) == run["shards"]["of"]
+    return {key: value for key, value in run.items() if key != "shards" or not is_whole}
+
+
+def merge(reports: Sequence[Report]) -> dict[str, Any]:
+    """First each run's shards, and then the runs that those make."""
+    runs = _joined_where_fitting(run for report in reports for run in runs_of(report))
+    runs = _joined_where_fitting(map(_unsplit, runs))
     return {"format": FORMAT, **runs[-1]} | ({"other_runs": runs[:-1]} if runs[1:] else {})
 
 

@@ -8,9 +8,11 @@ from ..catalogue import rules_named
 from ..envs.configured import plan_for
 from ..errors import UsageError
 from ..options import FOR_AN_ENV
-from ..registry import expand
+from ..registry import LIBRARIES, expand
 from ..settings import Settings
 from .side import Run, Side
+
+_BENEATH = ["gymnasium", "numpy", "tensordict", "torch"]  # a checkout may be of one of these
 
 
 @dataclass
@@ -87,7 +89,20 @@ class Question:
                 f"{min(has, key=has.__getitem__)} has no {place}, but the other side has"
             )
 
+    def _require_the_library(self, side: Side) -> None:
+        """Or the installed release would quietly be compared with itself."""
+        names = [a.removeprefix("backend=") for a in self.arguments if a.startswith("backend=")]
+        if self.env or not side.checkouts or not set(names) <= LIBRARIES.keys():
+            return
+        packages = [LIBRARIES[name] for name in names]
+        if not any(
+            (f / p / "__init__.py").exists() for f in side.sources for p in packages + _BENEATH
+        ):
+            places = " or ".join(map(str, side.sources))
+            raise UsageError(f"there is no package {' or '.join(packages)} in {places}")
+
     def put_to(self, side: Side) -> Run:
+        self._require_the_library(side)
         return Run(side, self.arguments, self.env, self.root)
 
     def answers_of(self, old: Side, new: Side) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -75,10 +75,14 @@ class Side:
         else:
             self.python = str(path)
 
+    @property
+    def sources(self) -> list[Path]:
+        return [c / "src" if (c / "src").is_dir() else c for c in self.checkouts]
+
     def paths(self, scratch: Path) -> list[Path]:
         """What goes before the environment. A checkout is used as it lies, and is not built."""
         environment = Environment(self.python)
-        found = [c / "src" if (c / "src").is_dir() else c for c in self.checkouts]
+        found = self.sources
         found += [overlay(environment, self.pins)] if self.pins else []
         if self.python != sys.executable:
             found.append(_the_suite_alone(scratch))

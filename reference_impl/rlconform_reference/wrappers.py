@@ -39,6 +39,8 @@ class Envs(Protocol):
     @property
     def space(self) -> Space: ...
 
+    def seed(self, seed: int) -> None: ...
+
     def reset(self, envs: Sequence[int]) -> list[Outcome]: ...
 
     def step(self, action: Array, envs: Sequence[int]) -> list[Outcome]: ...
@@ -51,6 +53,10 @@ class Outcomes:
 
     def __init__(self, env: VectorEnv, space: Space) -> None:
         self.env, self.space = env, space
+
+    def seed(self, seed: int) -> None:
+        for env in range(len(self.env)):
+            self.env.call("seed", [env], seed + env)
 
     def reset(self, envs: Sequence[int]) -> list[Outcome]:
         rows = self.env.reset(envs).each()
@@ -75,6 +81,9 @@ class Layer:
 
     def __init__(self, inner: Envs) -> None:
         self.inner, self.autoreset, self.space = inner, inner.autoreset, inner.space
+
+    def seed(self, seed: int) -> None:
+        self.inner.seed(seed)
 
     def reset(self, envs: Sequence[int]) -> list[Outcome]:
         return [self.convert(outcome) for outcome in self.inner.reset(envs)]

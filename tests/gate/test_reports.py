@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from pytest_rlconform.documents import read_document
 from pytest_rlconform.reports import render
-from pytest_rlconform.reports.merge import columns_of, merge
+from pytest_rlconform.reports.merge import columns_of, is_complete, merge
 
 from ..harness import command, environment, suite
 
@@ -134,6 +134,34 @@ def test_failures_script_runs_without_pytest(runs):
         assert (shown.returncode, "swapped" in shown.stdout) == (status, bool(status)), shown.stderr
     assert command(runs, "script", "swaps.json", "step-1").output == script.read_text()
     assert command(runs, "script", "sound.json", "STEP-1").status == 4
+
+
+@pytest.mark.libraries
+def test_script_of_a_check_that_does_not_declare_its_rule_runs_and_leaves_nothing(tmp_path):
+    chosen = ("--rl-backend=gymnasium", "--rl-rule=END-1", "-k", "env-max-and-skip")
+    (failure,) = suite(tmp_path, *chosen, "--rl-replays=scripts").red()
+    (script,) = (tmp_path / "scripts").iterdir()
+    (temporary := tmp_path / "tmp").mkdir()
+    env = environment(TMPDIR=str(temporary))
+    shown = subprocess.run([sys.executable, script], env=env, capture_output=True, text=True)
+    assert f"fail {failure['signature']}" in shown.stdout, shown.stderr
+    assert (shown.returncode, list(temporary.iterdir())) == (1, [])
+
+
+def test_failure_without_a_script_names_its_rerun(tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps(report(result(rerun="pytest test_a.py"))))
+    run = command(tmp_path, "script", "run.json", "STEP-1")
+    assert (run.status, "To see it fail: pytest test_a.py" in run.output) == (4, True)
+
+
+def test_shards_of_different_runs_do_not_complete_each_other():
+    def shard(subject, number):
+        shards = {"held": [number], "of": 2, "run": subject}
+        return report(result(subject=subject, variant=f"v{number}")) | {"shards": shards}
+
+    assert not is_complete(merge([shard("a", 1), shard("b", 2)]))
+    whole = merge([shard(subject, number) for number in (1, 2, 1) for subject in "ab"])
+    assert is_complete(whole) and len(whole["results"]) == 4
 
 
 def test_catalogue_can_be_read_from_the_command(tmp_path):

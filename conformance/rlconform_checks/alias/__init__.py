@@ -1,1 +1,5 @@
 """Shared memory: what one party holds does not change when another acts."""
+
+from .. import gather
+
+gather(__name__)

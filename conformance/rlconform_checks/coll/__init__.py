@@ -1,1 +1,5 @@
 """Collectors deliver every step once, whole and in order."""
+
+from .. import gather
+
+gather(__name__)

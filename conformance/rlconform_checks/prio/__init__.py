@@ -1,1 +1,5 @@
 """Prioritised sampling follows the priorities, and its weights follow the sampling."""
+
+from .. import gather
+
+gather(__name__)

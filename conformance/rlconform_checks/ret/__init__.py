@@ -1,1 +1,5 @@
 """Learning targets match a direct calculation."""
+
+from .. import gather
+
+gather(__name__)

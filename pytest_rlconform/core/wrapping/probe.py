@@ -31,6 +31,11 @@ class Journal:
         lines = self.path.read_text().splitlines()[start:] if self.path.exists() else []
         return [(Stamp(*stamp), action) for stamp, action in map(json.loads, lines)]
 
+    @property
+    def seeded(self) -> Path:
+        """Exists once a seed has reached the sub-env."""
+        return self.path.with_suffix(".seeded")
+
     def rewind(self) -> None:
         """Forget everything. The sub-env's next episode is its first."""
         self.path.unlink(missing_ok=True)
@@ -66,10 +71,14 @@ class WrappedProbe(Probe):
 class _JournalledEnv(ProbeEnv):
     probe: WrappedProbe
 
-    def reset(self, *arguments: Any, **options: Any) -> tuple[Any, dict[str, Any]]:
+    def seed(self, seed: int | None) -> None:
+        if seed is not None:
+            self.probe.journal.seeded.touch()
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         if not self.probe.journal.path.exists():
             self._episodes = 0
-        result = super().reset()
+        result = super().reset(seed=seed)
         self.probe.journal.write(self._stamp)
         return result
 

@@ -51,6 +51,8 @@ class WrapperAdapter:
         return self.inner.space
 
     def reset(self, envs: Sequence[int] | None = None, seed: int | None = None) -> Reply:
+        if seed is not None:
+            self.env.seed(seed)
         outcomes = self.env.reset(envs or self.everyone)
         return lambda: [prefixed(outcome.first, "observation") for outcome in outcomes]
 

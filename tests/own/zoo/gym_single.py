@@ -261,3 +261,15 @@ class SharesFrames(Stack):
 class WidensToDouble(Dropout):
     def observation(self, obs):
         return obs + np.random.normal(size=4)
+
+
+@wrapper(("SEED-1", "lost:seed"))
+class DropsTheSeed(gym.Wrapper):
+    def reset(self, *, seed=None, options=None):
+        return self.env.reset(options=options)
+
+
+@wrapper(("SEED-1", "lost:seed"))
+class TakesZeroForNoSeed(gym.Wrapper):
+    def reset(self, *, seed=None, options=None):
+        return self.env.reset(seed=seed or None, options=options)

@@ -65,7 +65,7 @@ def against_the_loop(_: Path) -> None:
     headings("Times as fast as the loop", "10,000 steps", "100,000 steps")
     for name in SMALL:
         ratios = [
-            statistics.median(validating_loop(name, n) / contract_pass(name, n) for _ in range(3))
+            statistics.median(validating_loop(name, n) / contract_pass(name, n) for _ in range(5))
             for n in (10_000, 100_000)
         ]
         row(name, *ratios)

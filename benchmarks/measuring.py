@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import timeit
 
 
 def timed(function, *arguments, **keywords):
@@ -14,6 +15,12 @@ def medians(repeats, *functions):
     """In seconds. The functions take turns, so that a busy spell slows each alike."""
     rounds = [[timed(function)[0] for function in functions] for _ in range(repeats)]
     return list(map(statistics.median, zip(*rounds, strict=True)))
+
+
+def yardstick():
+    """Milliseconds for a fixed piece of Python: how fast the machine is just now."""
+    times = timeit.repeat("sum(i * i for i in range(1_000_000))", number=1, repeat=9)
+    return round(1000 * statistics.median(times))
 
 
 def row(*cells):

@@ -7,7 +7,7 @@ from functools import partial
 from pytest_rlconform.registry import LIBRARIES
 from tests.harness import environment, pytest_in, suite
 
-from .measuring import headings, medians, row, timed
+from .measuring import headings, medians, row, timed, yardstick
 
 MULTI_PROCESS = (
     *("--rl-backend=torchrl", "--rl-rule=COLL-5,STEP-2", "-k"),
@@ -24,11 +24,13 @@ def importing(module):
 
 
 def whole_runs(folder):
-    headings("Backend", "Checks", "Seconds", "Of which in checks that hang")
+    headings("Backend", "Checks", "Seconds", "Of which in checks that hang", "Yardstick, ms")
     for backend in ["reference", *LIBRARIES]:
+        before = yardstick()
         seconds, run = timed(suite, folder, "--rl-backend", backend)
         hung = sum(r["seconds"] for r in run.red() if "the check hung" in r["message"])
-        row(backend, f"{len(run.results):,}", round(seconds), round(hung))
+        pace = f"{before}, {yardstick()}"
+        row(backend, f"{len(run.results):,}", round(seconds), round(hung), pace)
 
 
 def one_rule(folder):
@@ -72,18 +74,19 @@ def hang(folder):
 
 def two_workers(folder):
     headings("In-process checks of", "`-n 1`, s", "`-n 2`, s", "Two against one")
-    for backend in ("reference", "gymnasium", "torchrl"):
+    for backend, repeats in (("reference", 3), ("gymnasium", 3), ("torchrl", 1)):
         run = partial(suite, folder, "--rl-backend", backend, "-m", "not rl_processes")
-        one, two = medians(1, partial(run, "-n", "1"), partial(run, "-n", "2"))
+        one, two = medians(repeats, partial(run, "-n", "1"), partial(run, "-n", "2"))
         row(backend, one, two, one / two)
 
 
 def plain_pytest(folder):
-    """With a bytecode cache, as after `pip install`."""
+    """With a bytecode cache, as after `pip install`. The last column shows the noise."""
     (folder / "test_one.py").write_text("def test_one(): pass")
     cached = environment(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(folder / "cache"))
     run = partial(pytest_in, folder, env=cached)
     run()
-    with_us, without = medians(41, run, partial(run, "-p", "no:rlconform"))
-    headings("Installed, s", "`-p no:rlconform`, s", "Ratio")
-    row(with_us, without, f"{with_us / without:.3f}")
+    off = partial(run, "-p", "no:rlconform")
+    with_us, without, again = medians(101, run, off, off)
+    headings("Installed, s", "`-p no:rlconform`, s", "Ratio", "The latter against itself")
+    row(with_us, without, f"{with_us / without:.3f}", f"{again / without:.3f}")

@@ -132,9 +132,14 @@ def dial_for(layout: Layout) -> Dial:
         if isinstance(spec, specs.Unbounded) and spec.dtype.is_floating_point:
             return Range(np.full(shape, -np.inf), np.full(shape, np.inf), _dtype(spec))
 
+    gpus = [spec.device] if str(spec.device).startswith("cuda") else []
+
     def sample(seed: int) -> Any:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=gpus):
             torch.default_generator.manual_seed(seed)
+            for gpu in gpus:  # which has a default generator of its own
+                with torch.cuda.device(gpu):
+                    torch.cuda.manual_seed(seed)
             value = spec.rand()
         return value.numpy(force=True) if isinstance(value, torch.Tensor) else value
 

@@ -1,11 +1,13 @@
 """Timings of the suite, and of what it costs a run that does not use it."""
 
+import resource
+import statistics
 import subprocess
 import sys
 from functools import partial
 
 from pytest_rlconform.registry import LIBRARIES
-from tests.harness import environment, pytest_in, suite
+from tests.harness import ROOT, environment, pytest_in, suite
 
 from .measuring import headings, medians, row, timed, yardstick
 
@@ -80,13 +82,27 @@ def two_workers(folder):
         row(backend, one, two, one / two)
 
 
-def plain_pytest(folder):
-    """With a bytecode cache, as after `pip install`. The last column shows the noise."""
-    (folder / "test_one.py").write_text("def test_one(): pass")
-    cached = environment(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(folder / "cache"))
-    run = partial(pytest_in, folder, env=cached)
-    run()
-    off = partial(run, "-p", "no:rlconform")
-    with_us, without, again = medians(101, run, off, off)
-    headings("Installed, s", "`-p no:rlconform`, s", "Ratio", "The latter against itself")
-    row(with_us, without, f"{with_us / without:.3f}", f"{again / without:.3f}")
+def plain_pytest(folder, python=sys.executable):
+    """From a wheel, against no install: pytest lists a plugin's files even under `-p no:`."""
+    subprocess.run([python, "-m", "venv", folder / "venv"], check=True)
+    python = folder / "venv" / "bin" / "python"
+    install = [python, "-m", "pip", "install", "--quiet"]
+    subprocess.run([*install, "pytest"], check=True)
+    subprocess.run([*install, "--no-deps", "--target", folder / "ours", ROOT], check=True)
+    for empty in ("tests", "nothing"):
+        (folder / empty).mkdir()
+    (folder / "tests" / "test_one.py").write_text("def test_one(): pass")
+
+    def cpu_seconds(site):
+        env = environment(PYTHONDONTWRITEBYTECODE="", PYTHONPATH=str(folder / site))
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        run = pytest_in(folder / "tests", env=env, python=python)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        assert (run.status, "plugins: rlconform" in run.output) == (0, site == "ours"), run.output
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    rounds = [[cpu_seconds(site) for site in ("ours", "nothing", "nothing")] for _ in range(61)]
+    seconds = [statistics.median(times[side] for times in rounds) for side in (0, 1)]
+    ratios = (statistics.median(times[side] / times[1] for times in rounds) for side in (0, 2))
+    headings("Installed, s", "Not installed, s", "Ratio", "Not installed, against itself")
+    row(*seconds, *(f"{ratio:.3f}" for ratio in ratios))

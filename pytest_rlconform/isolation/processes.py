@@ -64,6 +64,16 @@ def without_noise(dump: str) -> str:
     return _NOISE.sub("", dump + "\n").strip()
 
 
+def _abort(process: psutil.Process) -> None:
+    """In its main thread, which would otherwise run on and print into the stacks."""
+    # Only Linux can aim at a thread, and not with every C library.
+    tgkill = getattr(ctypes.CDLL(None), "tgkill", None) if sys.platform == "linux" else None
+    if tgkill:
+        tgkill(process.pid, process.pid, signal.SIGABRT)
+    else:
+        process.send_signal(signal.SIGABRT if os.name == "posix" else signal.SIGTERM)
+
+
 def stacks(runner: int, ignored: Collection[int], read_output: Callable[[], str]) -> Iterator[str]:
     """Abort one process at a time: each prints its threads' stacks as it goes."""
     suspended = []
@@ -74,7 +84,7 @@ def stacks(runner: int, ignored: Collection[int], read_output: Callable[[], str]
                 suspended.append(process)
     for process in suspended:
         with suppress(*GONE):
-            process.send_signal(signal.SIGABRT if os.name == "posix" else signal.SIGTERM)
+            _abort(process)
             process.resume()
             deadline = time.monotonic() + 2
             while not _has_ended(process) and time.monotonic() < deadline:

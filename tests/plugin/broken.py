@@ -59,6 +59,8 @@ def spin():
 
 
 def flood():
+    for _ in range(3):  # any of which might take a signal, while this thread prints on
+        threading.Thread(target=time.sleep, args=(99,), daemon=True).start()
     while True:
         print("noise" * 2_000)
         assert os.fstat(1).st_size < 10**9, "the output fills the disk"

@@ -2,7 +2,6 @@
 
 import statistics
 import time
-import timeit
 
 
 def timed(function, *arguments, **keywords):
@@ -19,8 +18,8 @@ def medians(repeats, *functions):
 
 def yardstick():
     """Milliseconds for a fixed piece of Python: how fast the machine is just now."""
-    times = timeit.repeat("sum(i * i for i in range(1_000_000))", number=1, repeat=9)
-    return round(1000 * statistics.median(times))
+    (seconds,) = medians(9, lambda: sum(i * i for i in range(1_000_000)))
+    return round(1000 * seconds)
 
 
 def row(*cells):

@@ -82,9 +82,9 @@ def two_workers(folder):
         row(backend, one, two, one / two)
 
 
-def plain_pytest(folder, python=sys.executable):
+def plain_pytest(folder):
     """From a wheel, against no install: pytest lists a plugin's files even under `-p no:`."""
-    subprocess.run([python, "-m", "venv", folder / "venv"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     python = folder / "venv" / "bin" / "python"
     install = [python, "-m", "pip", "install", "--quiet"]
     subprocess.run([*install, "pytest"], check=True)
